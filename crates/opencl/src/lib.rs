@@ -1,0 +1,7 @@
+//! The OpenCL C front end: tokens in, IR out.
+#![allow(dead_code)]
+
+mod options;
+mod types;
+
+pub use options::{Features, Options, Version};
