@@ -1,0 +1,46 @@
+//! Developer commands, run as `cargo xtask COMMAND`. Each is one module and one row of [`COMMANDS`].
+
+mod grammar;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+struct Command {
+    name: &'static str,
+    arguments: &'static str,
+    purpose: &'static str,
+    run: fn(&[String]) -> Result,
+}
+
+const COMMANDS: &[Command] = &[Command {
+    name: "grammar",
+    arguments: "DIRECTORY [--check]",
+    purpose: "Generate the SPIR-V tables from the JSON grammars of SPIRV-Headers (include/spirv/unified1)",
+    run: grammar::run,
+}];
+
+/// The root of the workspace.
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask lies two levels below the root")
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some(command) = COMMANDS.iter().find(|command| arguments.first().is_some_and(|name| name == command.name))
+    else {
+        eprintln!("Usage: cargo xtask COMMAND\n");
+        for command in COMMANDS {
+            eprintln!("  {} {}\n      {}", command.name, command.arguments, command.purpose);
+        }
+        return ExitCode::from(2);
+    };
+    match (command.run)(&arguments[1..]) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
