@@ -1,0 +1,234 @@
+//! The skeleton of every pass: walks an old body, rebuilds its control flow, and hands the pass each other
+//! live instruction that is still reachable.
+//!
+//! ```
+//! # use tephrite_ir::{Body, Builder, Liveness, Replay, ValueMap};
+//! fn copy(old: &Body, b: &mut Builder) -> Body {
+//!     let liveness = Liveness::of(old, b);
+//!     let (mut replay, mut map) = (Replay::new(old, &liveness), ValueMap::new(old));
+//!     while let Some((value, instruction)) = replay.next(b, &mut map) {
+//!         map.copy(b, old, value, instruction);
+//!     }
+//!     b.finish()
+//! }
+//! ```
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Body, Builder, Flags, Instruction, Label, List, Liveness, Op, Switch, SwitchCase, Type, Value, Variable};
+
+pub type Parts<T> = SmallVec<[T; 4]>;
+
+/// How a pass represents old values. Each may become several parts, which control flow merges one by one.
+pub trait Mapping {
+    /// The types of the parts of an old result or carried value.
+    fn part_types(&mut self, b: &mut Builder, merged: Value, ty: Type) -> Parts<Type>;
+
+    /// The parts of an old value that flows into `merged`.
+    fn parts(&mut self, b: &mut Builder, value: Value, merged: Value) -> Parts<Value>;
+
+    /// Records the parts of an old result or carried value.
+    fn define(&mut self, b: &mut Builder, merged: Value, parts: &[Value]);
+
+    /// The new form of an old condition, selector or case constant.
+    fn scalar(&mut self, b: &mut Builder, value: Value) -> Value;
+}
+
+/// The mapping in which each old value becomes one new value of its type.
+pub struct ValueMap(Vec<Value>);
+
+impl ValueMap {
+    pub fn new(old: &Body) -> Self {
+        Self(vec![Value::ZERO; old.instructions.len()])
+    }
+
+    #[inline]
+    pub fn get(&self, old: Value) -> Value {
+        old.index().map_or(old, |index| self.0[index])
+    }
+
+    #[inline]
+    pub fn set(&mut self, old: Value, new: Value) {
+        self.0[old.0 as usize] = new;
+    }
+
+    #[inline]
+    pub fn args(&self, old: &Body, instruction: &Instruction) -> SmallVec<[Value; 8]> {
+        old.args(instruction).iter().map(|&arg| self.get(arg)).collect()
+    }
+
+    /// Builds the same instruction on the new arguments.
+    #[inline]
+    pub fn copy(&mut self, b: &mut Builder, old: &Body, value: Value, instruction: &Instruction) -> Value {
+        let &Instruction { op, ty, immediate, flags, .. } = instruction;
+        let new = match (op, old.args(instruction)) {
+            (Op::Parameter, _) => b.parameter(ty),
+            (Op::Local, _) => b.local(old.locals[immediate as usize]),
+            (_, &[only]) => b.emit_with(op, ty, immediate, flags, &[self.get(only)]),
+            (_, &[left, right]) => b.emit_with(op, ty, immediate, flags, &[self.get(left), self.get(right)]),
+            _ => b.emit_with(op, ty, immediate, flags, &self.args(old, instruction)),
+        };
+        self.set(value, new);
+        new
+    }
+}
+
+impl Mapping for ValueMap {
+    fn part_types(&mut self, _: &mut Builder, _: Value, ty: Type) -> Parts<Type> {
+        smallvec![ty]
+    }
+
+    fn parts(&mut self, _: &mut Builder, value: Value, _: Value) -> Parts<Value> {
+        smallvec![self.get(value)]
+    }
+
+    fn define(&mut self, _: &mut Builder, merged: Value, parts: &[Value]) {
+        self.set(merged, parts[0]);
+    }
+
+    fn scalar(&mut self, _: &mut Builder, value: Value) -> Value {
+        self.get(value)
+    }
+}
+
+/// The new form of an old construct that is open.
+#[derive(Clone, Copy, Default)]
+struct Target {
+    label: Label,
+    /// Where the variables of its results and of its carried values start in `Replay::merges`.
+    results: u32,
+    carried: u32,
+}
+
+/// An old live result or carried value, and the variables that hold its parts.
+#[derive(Clone, Copy)]
+struct Merge {
+    value: Value,
+    position: u32,
+    first: Variable,
+    parts: u32,
+}
+
+pub struct Replay<'a> {
+    old: &'a Body,
+    liveness: &'a Liveness,
+    position: usize,
+    targets: Vec<Target>,
+    /// Those of the open constructs. Each construct's lists end with `None`.
+    merges: Vec<Option<Merge>>,
+    switches: Vec<Switch>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(old: &'a Body, liveness: &'a Liveness) -> Self {
+        let targets = vec![Target::default(); old.constructs.len()];
+        Self { old, liveness, position: 0, targets, merges: Vec::new(), switches: Vec::new() }
+    }
+
+    /// The next instruction for the pass to build, with the builder's location set to its.
+    #[inline]
+    pub fn next(&mut self, b: &mut Builder, mapping: &mut impl Mapping) -> Option<(Value, &'a Instruction)> {
+        loop {
+            let index = self.position;
+            let instruction = self.old.instructions.get(index)?;
+            self.position += 1;
+            let wanted = self.liveness.is_live(index) && b.is_reachable();
+            if instruction.op.is_structure() {
+                self.structure(b, mapping, instruction, wanted);
+            } else if wanted {
+                b.location = instruction.location;
+                return Some((Value::from_index(index), instruction));
+            }
+        }
+    }
+
+    fn structure(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, instruction: &Instruction, wanted: bool) {
+        if matches!(instruction.op, Op::Nop | Op::Result | Op::Carried) {
+            return;
+        }
+        let (old, id) = (self.old, instruction.immediate as usize);
+        let construct = &old.constructs[id];
+        b.location = instruction.location;
+        match instruction.op {
+            Op::Break | Op::Continue if !wanted => {}
+            Op::Break => {
+                self.supply(b, mapping, self.targets[id].results, instruction);
+                b.break_from(self.targets[id].label);
+            }
+            Op::Continue => {
+                self.supply(b, mapping, self.targets[id].carried, instruction);
+                b.continue_loop(self.targets[id].label);
+            }
+            Op::Else => b.begin_else(),
+            Op::Case => b.begin_case(self.switches.last_mut().expect("a case is in a switch")),
+            Op::End => {
+                match old.instructions[construct.start as usize].op {
+                    Op::Switch => b.end_switch(self.switches.pop().expect("the switch is open")),
+                    _ => b.end(),
+                }
+                self.receive(b, mapping, self.targets[id].results);
+                self.merges.truncate(self.targets[id].results as usize);
+            }
+            _ if !wanted => self.position = construct.end as usize + 1,
+            op => {
+                let results = self.declare(b, mapping, construct.results);
+                let carried = self.declare(b, mapping, construct.carried);
+                let label = match op {
+                    Op::Block => b.begin_block(),
+                    Op::If => {
+                        let condition = mapping.scalar(b, old.args(instruction)[0]);
+                        b.begin_if_with(condition, construct.hint)
+                    }
+                    Op::Loop => {
+                        self.supply(b, mapping, carried, instruction);
+                        let label = b.begin_loop(construct.hint);
+                        self.receive(b, mapping, carried);
+                        label
+                    }
+                    _ => {
+                        let selector = mapping.scalar(b, old.args(instruction)[0]);
+                        let cases = old.listed(construct.arms).map(|(_, case)| SwitchCase {
+                            values: old.args(case).iter().map(|&value| mapping.scalar(b, value)).collect(),
+                            default: case.flags.contains(Flags::DEFAULT),
+                            falls_through: false,
+                        });
+                        let cases = cases.collect();
+                        let switch = b.begin_switch(selector, cases, construct.hint);
+                        self.switches.push_mut(switch).label
+                    }
+                };
+                self.targets[id] = Target { label, results, carried };
+            }
+        }
+    }
+
+    /// Declares variables for the live values of a list, and gives their place in `merges`.
+    fn declare(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, list: List) -> u32 {
+        let start = self.merges.len() as u32;
+        for (position, (index, instruction)) in self.old.listed(list).enumerate() {
+            if self.liveness.is_live(index) {
+                let value = Value::from_index(index);
+                let types = mapping.part_types(b, value, instruction.ty);
+                let variables: Parts<Variable> = types.iter().map(|&ty| b.declare(ty)).collect();
+                let first = variables.first().copied().unwrap_or_default();
+                self.merges.push(Some(Merge { value, position: position as u32, first, parts: types.len() as u32 }));
+            }
+        }
+        self.merges.push(None);
+        start
+    }
+
+    fn supply(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32, branch: &Instruction) {
+        for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
+            let parts = mapping.parts(b, self.old.args(branch)[merge.position as usize], merge.value);
+            (0..).zip(parts).for_each(|(part, value)| b.set(merge.first.plus(part), value));
+        }
+    }
+
+    fn receive(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32) {
+        for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
+            let parts: Parts<Value> = (0..merge.parts).map(|part| b.get(merge.first.plus(part))).collect();
+            mapping.define(b, merge.value, &parts);
+        }
+    }
+}
