@@ -1,0 +1,117 @@
+//! Declares constants and global variables.
+
+use tephrite_ir::{Constant, ConstantKind, GlobalId, GlobalKind, Type, Value};
+use tephrite_spirv::{Id, Section, decoration, op};
+
+use super::Emitter;
+
+impl Emitter<'_> {
+    /// The id of a constant, or the word of a literal.
+    #[inline]
+    pub(super) fn constant(&mut self, value: Value) -> Id {
+        if let Some(number) = value.small() {
+            return self.number(number);
+        }
+        let index = value.pooled().expect("it is a constant");
+        match self.constants.get(index) {
+            Some(&id @ 1..) => id,
+            _ => self.declare_constant(value, index),
+        }
+    }
+
+    pub(super) fn number(&mut self, number: u32) -> Id {
+        if let Some(&id) = self.small_constants.get(&number) {
+            return id;
+        }
+        let (ty, id) = (self.ty(Type::U32), self.out.id());
+        self.out[Section::Globals].instruction(op::Constant, &[ty, id, number]);
+        self.small_constants.insert(number, id);
+        id
+    }
+
+    /// The words of a scalar, with the sign extended to the first as SPIR-V asks.
+    pub(super) fn literal_words(ty: Type, bits: u64) -> impl Iterator<Item = u32> {
+        let unused = 64 - ty.bits();
+        let bits = if ty.is_signed() { ((bits << unused) as i64 >> unused) as u64 } else { bits };
+        [bits as u32, (bits >> 32) as u32].into_iter().take(ty.bits().div_ceil(32) as usize)
+    }
+
+    fn declare_constant(&mut self, value: Value, index: usize) -> Id {
+        let Constant { ty, kind } = self.pool.constant(value).expect("it is a constant");
+        let id = match kind {
+            ConstantKind::Literal(word) => word,
+            ConstantKind::String(text) => self.string(&self.pool.strings[text as usize]),
+            ConstantKind::Global { id, .. } => self.global(id, ty),
+            ConstantKind::Scalar(bits) if ty == Type::U32 => self.number(bits as u32),
+            ConstantKind::Scalar(bits) => self.scalar(ty, bits, [op::ConstantFalse, op::ConstantTrue, op::Constant]),
+            ConstantKind::Null => self.write_constant(op::ConstantNull, ty, &[]),
+            ConstantKind::Undefined => self.write_constant(op::Undef, ty, &[]),
+            ConstantKind::Composite(members) => {
+                let members = self.pool.members(members);
+                let ids: Vec<Id> = members.iter().map(|&member| self.constant(member)).collect();
+                let specialized = members.iter().any(|&member| self.is_specialized(member));
+                self.write_constant(
+                    if specialized { op::SpecConstantComposite } else { op::ConstantComposite },
+                    ty,
+                    &ids,
+                )
+            }
+            ConstantKind::Spec(spec) => {
+                let spec = &self.pool.spec_constants[spec as usize];
+                let id = self.scalar(ty, spec.default, [op::SpecConstantFalse, op::SpecConstantTrue, op::SpecConstant]);
+                self.decorate(id, decoration::SpecId, &[spec.id]);
+                self.name(id, &spec.name);
+                id
+            }
+            ConstantKind::SpecOp(opcode, operands) => {
+                let operands = self.pool.members(operands).iter().map(|&operand| self.constant(operand));
+                let words: Vec<u32> = std::iter::once(opcode.into()).chain(operands).collect();
+                self.write_constant(op::SpecConstantOp, ty, &words)
+            }
+        };
+        if self.constants.len() <= index {
+            self.constants.resize(index + 1, 0);
+        }
+        self.constants[index] = id;
+        id
+    }
+
+    fn is_specialized(&self, value: Value) -> bool {
+        match self.pool.constant(value).map(|constant| constant.kind) {
+            Some(ConstantKind::Spec(_) | ConstantKind::SpecOp(..)) => true,
+            Some(ConstantKind::Composite(members)) => {
+                self.pool.members(members).iter().any(|&member| self.is_specialized(member))
+            }
+            _ => false,
+        }
+    }
+
+    fn scalar(&mut self, ty: Type, bits: u64, [if_false, if_true, if_number]: [u16; 3]) -> Id {
+        if ty == Type::BOOL {
+            return self.write_constant(if bits == 0 { if_false } else { if_true }, ty, &[]);
+        }
+        let words: smallvec::SmallVec<[u32; 2]> = Self::literal_words(ty, bits).collect();
+        self.write_constant(if_number, ty, &words)
+    }
+
+    fn write_constant(&mut self, opcode: u16, ty: Type, operands: &[u32]) -> Id {
+        let (type_id, id) = (self.ty(ty), self.out.id());
+        self.needs.computed.0 |= self.types[ty.index()].narrow.0;
+        self.out[Section::Globals].begin(opcode).words(&[type_id, id]).words(operands);
+        id
+    }
+
+    fn global(&mut self, global: GlobalId, pointer: Type) -> Id {
+        let definition = self.pool.global(global);
+        let GlobalKind::Typed { class, initializer, ref decorations, .. } = definition.kind else {
+            unreachable!("the pointer stage removes addresses")
+        };
+        let (ty, initializer) = (self.ty(pointer), initializer.map(|value| self.constant(value)));
+        let id = self.out.id();
+        self.out[Section::Globals].begin(op::Variable).words(&[ty, id, class]).words(initializer.as_slice());
+        self.name(id, &definition.name);
+        self.decorate_all(id, decorations);
+        self.globals[global.0 as usize] = id;
+        id
+    }
+}

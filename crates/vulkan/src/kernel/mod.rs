@@ -1,0 +1,2 @@
+mod reflection;
+pub(crate) use reflection::{Operand, Reflection};
