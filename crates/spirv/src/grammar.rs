@@ -14,8 +14,11 @@
 //! ```
 
 use crate::Version;
-use crate::generated::tables::{CAPABILITIES, ENTRIES, EXTENSIONS, KINDS, NAMES, OPERANDS, SETS, SPELLINGS, TABLES};
+use crate::generated::tables::{
+    CAPABILITIES, ENTRIES, EXTENSIONS, KINDS, NAMES, OPERANDS, SETS, SPELLINGS, TABLES, TOOLS,
+};
 pub use crate::generated::tables::{Class, ExtendedSet, Kind};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// A start and a length within one of the generated arrays.
@@ -137,6 +140,13 @@ impl Entry {
         self.operands().first().is_some_and(|operand| operand.kind == Kind::IdResultType)
     }
 
+    /// Whether an instruction's result is a type.
+    #[inline]
+    pub fn declares_type(&self) -> bool {
+        self.operands().first().is_some_and(|operand| operand.kind == Kind::IdResult)
+            && self.name().starts_with("OpType")
+    }
+
     /// Whether an instruction defines an id.
     #[inline]
     pub fn has_result(&self) -> bool {
@@ -204,6 +214,11 @@ pub fn instruction(opcode: u16) -> Option<&'static Entry> {
     OPCODES.by_value(opcode.into())
 }
 
+/// The vendor and name of the tool whose number is the high half of a module's generator word.
+pub fn tool_name(tool: u16) -> Option<&'static str> {
+    TOOLS.iter().find(|row| row.0 == tool).map(|row| row.1.name())
+}
+
 impl Kind {
     pub fn all() -> impl Iterator<Item = Self> {
         KINDS.iter().map(|row| row.0)
@@ -223,6 +238,11 @@ impl Kind {
     #[inline]
     pub fn table(self) -> Table {
         Table(KINDS[self as usize].3)
+    }
+
+    /// The name of an enumerant, or its number if it has none.
+    pub fn name_of(self, value: u32) -> Cow<'static, str> {
+        self.table().name_of(value).map_or_else(|| value.to_string().into(), Cow::Borrowed)
     }
 }
 

@@ -81,6 +81,7 @@ fn generate(directory: &Path) -> Result<(String, String)> {
         generator.instruction_set(&set, &snake_case(variant), &format!("The instructions of `{import}`."), "u32");
         generator.local_kinds.clear();
     }
+    generator.tools(&std::fs::read_to_string(directory.join("../spir-v.xml"))?);
     Ok((format!("{BANNER}{}", generator.constants), generator.table_source()))
 }
 
@@ -135,6 +136,7 @@ struct Generator {
     kind_variants: Vec<String>,
     sets: Vec<String>,
     classes: Vec<String>,
+    tools: Vec<String>,
     capability_values: BTreeMap<String, u32>,
     /// The variants of the operand kinds that belong to the extended set being read.
     local_kinds: BTreeMap<String, String>,
@@ -234,6 +236,16 @@ impl Generator {
         }
     }
 
+    /// Adds the registered generators, each of which has a line `<id value="8" vendor="..." tool="..."/>`.
+    fn tools(&mut self, registry: &str) {
+        for line in registry.lines().filter(|line| line.trim_start().starts_with("<id ")) {
+            let attribute = |name: &str| line.split_once(&format!(" {name}=\""))?.1.split('"').next();
+            let name: Vec<&str> = ["vendor", "tool"].into_iter().filter_map(attribute).collect();
+            let span = self.names.span(&name.join(" "));
+            self.tools.extend(attribute("value").map(|value| format!("({value}, {span})")));
+        }
+    }
+
     fn table_source(&self) -> String {
         let mut source = String::from(BANNER);
         source +=
@@ -251,6 +263,7 @@ impl Generator {
         for (name, item, rows) in [
             ("KINDS", "(Kind, S, Category, u8)", &self.kinds),
             ("SETS", "(ExtendedSet, S, u8)", &sets.collect()),
+            ("TOOLS", "(u16, S)", &self.tools),
             ("TABLES", "S", &self.tables),
             ("ENTRIES", "Entry", &self.entries),
             ("SPELLINGS", "(S, u16)", &self.spellings),

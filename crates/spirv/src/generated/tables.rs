@@ -251,6 +251,61 @@ pub static SETS: [(ExtendedSet, S, u8); 17] = [
     (ExtendedSet::ArmExperimentalMlOperations, S(55518, 29), 100),
 ];
 
+pub static TOOLS: [(u16, S); 52] = [
+    (0, S(55551, 7)),
+    (1, S(55558, 6)),
+    (2, S(55564, 5)),
+    (3, S(55569, 8)),
+    (4, S(55577, 6)),
+    (5, S(55583, 3)),
+    (6, S(55586, 30)),
+    (7, S(55616, 30)),
+    (8, S(55646, 35)),
+    (9, S(55681, 8)),
+    (10, S(55689, 3)),
+    (11, S(55692, 5)),
+    (12, S(55697, 11)),
+    (13, S(55708, 27)),
+    (14, S(55735, 14)),
+    (15, S(55749, 13)),
+    (16, S(55762, 41)),
+    (17, S(55803, 27)),
+    (18, S(55830, 26)),
+    (19, S(55856, 29)),
+    (20, S(55885, 40)),
+    (21, S(55925, 12)),
+    (22, S(55937, 27)),
+    (23, S(55964, 20)),
+    (24, S(55984, 28)),
+    (25, S(56012, 37)),
+    (26, S(56049, 41)),
+    (27, S(56090, 40)),
+    (28, S(56130, 21)),
+    (29, S(56151, 41)),
+    (30, S(56192, 45)),
+    (31, S(56237, 16)),
+    (32, S(56253, 31)),
+    (33, S(56284, 24)),
+    (34, S(56308, 23)),
+    (35, S(56331, 25)),
+    (36, S(56356, 22)),
+    (37, S(56378, 23)),
+    (38, S(56401, 12)),
+    (39, S(56413, 35)),
+    (40, S(56448, 22)),
+    (41, S(56470, 36)),
+    (42, S(56506, 17)),
+    (43, S(56523, 24)),
+    (44, S(56547, 23)),
+    (45, S(56570, 53)),
+    (46, S(56623, 8)),
+    (47, S(55583, 3)),
+    (48, S(56631, 6)),
+    (49, S(56637, 36)),
+    (50, S(56673, 13)),
+    (51, S(56686, 29)),
+];
+
 pub static TABLES: [S; 101] = [
     S(0, 876),
     S(876, 17),
@@ -10402,4 +10457,55 @@ MIN_SAD_COST\
 RAW_SAD\
 Arm.ExperimentalMLOperations.\
 CALL\
+Khronos\
+LunarG\
+Valve\
+Codeplay\
+NVIDIA\
+ARM\
+Khronos LLVM/SPIR-V Translator\
+Khronos SPIR-V Tools Assembler\
+Khronos Glslang Reference Front End\
+Qualcomm\
+AMD\
+Intel\
+Imagination\
+Google Shaderc over Glslang\
+Google spiregg\
+Google rspirv\
+X-LEGEND Mesa3D GLSL-IR/SPIR-V Translator\
+Khronos SPIR-V Tools Linker\
+Wine VKD3D Shader Compiler\
+Tellusim Clay Shader Compiler\
+W3C WebGPU Group WHLSL Shader Translator\
+Google Clspv\
+LLVM MLIR SPIR-V Serializer\
+Google Tint Compiler\
+Google ANGLE Shader Compiler\
+Netease Games Messiah Shader Compiler\
+Xenia Xenia Emulator Microcode Translator\
+Embark Studios Rust GPU Compiler Backend\
+gfx-rs community Naga\
+Mikkosoft Productions MSP Shader Compiler\
+SpvGenTwo community SpvGenTwo SPIR-V IR Tools\
+Google Skia SkSL\
+TornadoVM Beehive SPIRV Toolkit\
+DragonJoker ShaderWriter\
+Rayan Hatout SPIRVSmith\
+Saarland University Shady\
+Taichi Graphics Taichi\
+heroseh Hero C Compiler\
+Meta SparkSL\
+SirLynix Nazara ShaderLang Compiler\
+Khronos Slang Compiler\
+Zig Software Foundation Zig Compiler\
+Rendong Liang spq\
+LLVM LLVM SPIR-V Backend\
+Robert Konrad Kongruent\
+Kitsunebi Games Nuvk SPIR-V Emitter and DLSL compiler\
+Nintendo\
+Goopax\
+Icyllis Milica Arc3D Shader Compiler\
+Isochron Pred\
+apilatosba Apila Jai Compiler\
 ";
