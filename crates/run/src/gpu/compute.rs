@@ -1,0 +1,82 @@
+//! Compute pipelines and their dispatch.
+
+use std::time::Duration;
+
+use ash::vk;
+
+use super::descriptors::{Layout, Resources, StageData};
+use super::device::Owned;
+use super::{Code, Device, Slot, Specialization};
+use crate::error::{Doing, Result};
+
+/// An entry point compiled for one set of specialization constants.
+pub(crate) struct ComputePipeline {
+    raw: Owned<vk::Pipeline>,
+    layout: Layout,
+}
+
+/// A grid of work-groups.
+pub(crate) struct Dispatch<'a> {
+    pub pipeline: &'a ComputePipeline,
+    /// As many bytes as the pipeline was made for.
+    pub push_constants: &'a [u8],
+    pub groups: [u32; 3],
+}
+
+impl ComputePipeline {
+    /// Compiles an entry point for later dispatches with slots of the same numbers and types.
+    pub fn new(
+        device: &Device,
+        (code, name): (&Code, &str),
+        constants: &Specialization,
+        slots: &[Slot],
+        push_size: usize,
+    ) -> Result<ComputePipeline> {
+        let layout = Layout::new(device, vk::ShaderStageFlags::COMPUTE, slots, push_size)?;
+        let stage = StageData::new(code, vk::ShaderStageFlags::COMPUTE, name, constants)?;
+        let specialization = stage.specialization();
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info(&specialization)).layout(*layout.raw);
+        let created = unsafe { device.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let raw = device.own(created.map_err(|(_, code)| code).doing("compile the kernel for the device")?[0]);
+        let pipeline = ComputePipeline { raw, layout };
+        // Some drivers generate code at the first dispatch, even an empty one. That must not count as the kernel's time.
+        device.dispatch(
+            slots,
+            &[Dispatch { pipeline: &pipeline, push_constants: &vec![0; push_size], groups: [0; 3] }],
+        )?;
+        Ok(pipeline)
+    }
+}
+
+impl Device {
+    /// Runs the dispatches, in no particular order, on the same resources. Each needs a pipeline of its own or the
+    /// same one as the dispatch before it.
+    pub(crate) fn dispatch(&self, slots: &[Slot], dispatches: &[Dispatch<'_>]) -> Result<Duration> {
+        for dispatch in dispatches {
+            for (groups, limit) in dispatch.groups.into_iter().zip(self.limits().max_compute_work_group_count) {
+                self.check_limit("work-groups in one dimension", groups.into(), limit)?;
+            }
+        }
+        let resources = Resources::new(self, slots)?;
+        self.submit(|raw, commands| unsafe {
+            let mut bound = vk::Pipeline::null();
+            for Dispatch { pipeline, push_constants, groups: [x, y, z] } in dispatches {
+                // Updating a set that is already bound would invalidate the command buffer.
+                if std::mem::replace(&mut bound, *pipeline.raw) != *pipeline.raw {
+                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, bound);
+                    pipeline.layout.bind(commands, vk::PipelineBindPoint::COMPUTE, &resources);
+                }
+                pipeline.layout.push(commands, push_constants);
+                raw.cmd_dispatch(commands, *x, *y, *z);
+            }
+        })
+    }
+
+    /// Refuses a work-group that the device cannot run.
+    pub(crate) fn check_group_size(&self, size: [u32; 3]) -> Result<()> {
+        let items = size.iter().fold(1u64, |items, &side| items.saturating_mul(side.into()));
+        self.check_limit("work-items in a work-group", items, self.limits().max_compute_work_group_invocations)?;
+        let mut sides = size.into_iter().zip(self.limits().max_compute_work_group_size);
+        sides.try_for_each(|(side, limit)| self.check_limit("one side of a work-group", side.into(), limit))
+    }
+}

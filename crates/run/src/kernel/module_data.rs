@@ -1,0 +1,81 @@
+//! The buffers that belong to a whole module: its constants, its variables, and the records of `printf`.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tephrite_spirv::reflect::{ArgumentKind, Reflection, Resource};
+
+use super::printf::{self, Formats};
+use crate::error::{Result, fail};
+use crate::gpu::{Buffer, Device};
+use crate::program::Report;
+
+pub(crate) struct ModuleData {
+    /// Each with the way that it reaches a kernel.
+    pub buffers: Vec<(ArgumentKind, Buffer)>,
+    printf: Option<Mutex<Printer>>,
+}
+
+pub(super) struct Printer {
+    records: Buffer,
+    formats: Formats,
+}
+
+impl ModuleData {
+    pub fn new(device: &Device, reflection: &Reflection) -> Result<ModuleData> {
+        let (mut buffers, mut formats, mut records) = (Vec::new(), Formats::new(), None);
+        for resource in &reflection.resources {
+            match resource {
+                Resource::ConstantData { kind, data } => buffers.push((*kind, Buffer::new(device, data)?)),
+                Resource::ProgramScopeVariables { kind, data } => {
+                    let variables = Buffer::new(device, data)?;
+                    relocate(&variables, reflection)?;
+                    buffers.push((*kind, variables));
+                }
+                Resource::PrintfBuffer { kind, size } => {
+                    buffers.push((*kind, records.insert(Buffer::zeroed(device, (*size).max(4) as usize)?).clone()));
+                }
+                Resource::PrintfInfo { id, format, argument_sizes } => {
+                    formats.insert(*id, (format.clone(), argument_sizes.clone()));
+                }
+                _ => {}
+            }
+        }
+        Ok(ModuleData { buffers, printf: records.map(|records| Mutex::new(Printer { records, formats })) })
+    }
+
+    /// Keeps other launches from printing until the guard is dropped.
+    pub(super) fn printer(&self) -> Option<MutexGuard<'_, Printer>> {
+        self.printf.as_ref().map(|printer| printer.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// Gives pointers among the program-scope variables their addresses.
+fn relocate(variables: &Buffer, reflection: &Reflection) -> Result<()> {
+    for resource in &reflection.resources {
+        if let &Resource::PointerRelocation { object_offset, pointer_offset, pointer_size } = resource {
+            let address = (variables.address()? + u64::from(object_offset)).to_le_bytes();
+            let Some(address) = address.get(..pointer_size as usize) else {
+                fail!(Module, "the reflection relocates a pointer of {pointer_size} bytes");
+            };
+            variables.write(pointer_offset as usize, address)?;
+        }
+    }
+    Ok(())
+}
+
+impl Printer {
+    /// Moves what has been printed into `report`, and leaves the buffer empty.
+    pub fn drain(&self, report: &mut Report) -> Result<()> {
+        let mut count = [0; 4];
+        self.records.read_into(0, &mut count)?;
+        let (reserved, room) = (4 * u64::from(u32::from_le_bytes(count)), self.records.len() - 4);
+        if reserved > 0 {
+            let mut bytes = vec![0; reserved.min(room as u64) as usize];
+            self.records.read_into(4, &mut bytes)?;
+            self.records.write(0, &vec![0; 4 + bytes.len()])?;
+            report.printed = printf::decode(&self.formats, &bytes);
+            report.printed_too_much = reserved > room as u64;
+        }
+        Ok(())
+    }
+}

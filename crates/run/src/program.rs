@@ -1,0 +1,80 @@
+//! A module on a device, with what its entry points share: constant data, variables and compiled pipelines.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use tephrite_spirv::reflect::{EntryPoint, Reflection};
+
+use crate::error::{Error, Result};
+use crate::gpu::{Code, ComputePipeline, Device, Slot, Specialization};
+use crate::kernel::ModuleData;
+
+/// A SPIR-V module that is ready to run. Program-scope variables keep their values from one launch to the next.
+pub struct Program {
+    pub(crate) device: Device,
+    pub(crate) code: Code,
+    pub(crate) reflection: Reflection,
+    pub(crate) data: ModuleData,
+    pipelines: Mutex<BTreeMap<(String, Specialization), Arc<ComputePipeline>>>,
+}
+
+/// What a launch or a draw did besides writing to memory.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    /// The time that the device spent running.
+    pub time: Duration,
+    /// The time that the driver spent compiling. A kernel is compiled once for each work-group size.
+    pub setup: Duration,
+    /// The output of `printf`.
+    pub printed: String,
+    /// Whether the `printf` buffer was too small for all of it.
+    pub printed_too_much: bool,
+}
+
+impl Program {
+    /// Loads a valid module.
+    pub fn new(device: &Device, words: &[u32]) -> Result<Program> {
+        let reflection = tephrite_spirv::reflect(words).map_err(|cause| Error::Module(cause.to_string()))?;
+        let data = ModuleData::new(device, &reflection)?;
+        let code = Code::new(device, words)?;
+        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default() })
+    }
+
+    /// The device that the program runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The module's interface.
+    pub fn reflection(&self) -> &Reflection {
+        &self.reflection
+    }
+
+    /// The bytes of push constants that an entry point's declarations cover.
+    pub(crate) fn push_size(&self, entry_point: &EntryPoint) -> Result<usize> {
+        let size = self.reflection.push_constant_size(entry_point);
+        self.device.check_limit("bytes of push constants", size, self.device.limits().max_push_constants_size)?;
+        Ok((size as usize).next_multiple_of(4))
+    }
+
+    /// The pipeline of a compute entry point, compiled at its first use. That time is added to `setup`.
+    pub(crate) fn pipeline(
+        &self,
+        name: &str,
+        constants: Specialization,
+        (slots, push_size): (&[Slot], usize),
+        setup: &mut Duration,
+    ) -> Result<Arc<ComputePipeline>> {
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (name.to_owned(), constants);
+        if let Some(pipeline) = pipelines.get(&key) {
+            return Ok(pipeline.clone());
+        }
+        let start = Instant::now();
+        let pipeline = Arc::new(ComputePipeline::new(&self.device, (&self.code, name), &key.1, slots, push_size)?);
+        *setup += start.elapsed();
+        pipelines.insert(key, pipeline.clone());
+        Ok(pipeline)
+    }
+}
