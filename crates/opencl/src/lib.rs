@@ -1,6 +1,7 @@
 //! The OpenCL C front end: tokens in, IR out.
 #![allow(dead_code)]
 
+mod builtins;
 mod options;
 mod types;
 

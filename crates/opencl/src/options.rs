@@ -28,6 +28,12 @@ pub struct Features {
     pub program_scope_variables: bool,
     /// The device's fused multiply-add rounds once.
     pub fused_fma: bool,
+    /// The device has `SPV_KHR_fma`.
+    pub fma_instruction: bool,
+    /// The device has 64-bit integers, which are otherwise emulated.
+    pub native_int64: bool,
+    /// The device has `SPV_KHR_integer_dot_product`.
+    pub native_dot_product: bool,
 }
 
 impl Default for Features {
@@ -42,6 +48,9 @@ impl Default for Features {
             generic_address_space: true,
             program_scope_variables: true,
             fused_fma: false,
+            fma_instruction: false,
+            native_int64: true,
+            native_dot_product: false,
         }
     }
 }

@@ -1,0 +1,83 @@
+//! `printf`: a record of 32-bit words, which the host formats.
+
+use tephrite_ir::{Builder, ConstantKind, Flags, GlobalKind, Op, PrintfFormat, Space, Type, Value};
+
+use super::operations::convert;
+
+/// How many values are visited in the search for the literals that a `%s` can print.
+const MAX_STRING_CHOICES: usize = 256;
+
+pub(super) fn emit(builder: &mut Builder, arguments: &[Value]) -> Result<Value, String> {
+    let text = literal(builder, arguments[0]).ok_or("the format of `printf` must be a string literal")?;
+    let mut conversions = conversions(&text);
+    let (mut words, mut argument_sizes) = (Vec::new(), Vec::new());
+    for &argument in &arguments[1..] {
+        let is_string = conversions.next() == Some('s');
+        let value = match builder.type_of(argument) {
+            Type::ADDRESS if is_string => string_id(builder, argument)?,
+            Type::ADDRESS => builder.emit(Op::ToInteger, builder.size_type(), &[argument]),
+            _ if is_string => return Err("`%s` needs a string literal".to_owned()),
+            _ => argument,
+        };
+        let start = words.len();
+        for lane in builder.lanes_of(value) {
+            let lane = match builder.type_of(lane) {
+                Type::F16 => convert(builder, Type::F32, lane),
+                Type::I8 | Type::I16 | Type::U8 | Type::U16 => convert(builder, Type::U32, lane),
+                _ => lane,
+            };
+            let bits = builder.bitcast(Type::U32.with_lanes(builder.type_of(lane).bits() / 32), lane);
+            words.extend(builder.lanes_of(bits));
+        }
+        argument_sizes.push(4 * (words.len() - start) as u32);
+    }
+    drop(conversions);
+    let format = register(builder, PrintfFormat { text, argument_sizes });
+    let status = builder.emit_with(Op::Printf, Type::U32, format, Flags::NONE, &words);
+    Ok(builder.bitcast(Type::I32, status))
+}
+
+/// The letter that ends each conversion specification.
+fn conversions(format: &str) -> impl Iterator<Item = char> {
+    let mut characters = format.chars();
+    let next = move || {
+        characters.find(|&character| character == '%')?;
+        characters.find(|&character| !"-+ #.0123456789vhl".contains(character))
+    };
+    std::iter::from_fn(next).filter(|&letter| letter != '%')
+}
+
+fn register(builder: &mut Builder, format: PrintfFormat) -> u32 {
+    builder.printf_formats.push(format);
+    builder.printf_formats.len() as u32 - 1
+}
+
+/// The text at a constant address in `constant` memory.
+fn literal(builder: &Builder, address: Value) -> Option<String> {
+    let ConstantKind::Global { id, offset } = builder.constant(address)?.kind else { return None };
+    let GlobalKind::Bytes(object) = &builder.global(id).kind else { return None };
+    let bytes = object.data.get(usize::try_from(offset).ok()?..).unwrap_or_default();
+    let text = bytes.split(|&byte| byte == 0).next().filter(|_| object.space == Space::Constant)?;
+    Some(String::from_utf8_lossy(text).into_owned())
+}
+
+/// The id of the string at `address`: a literal, or a choice among literals.
+fn string_id(builder: &mut Builder, address: Value) -> Result<Value, String> {
+    let (mut pending, mut id) = (vec![address], None);
+    for _ in 0..MAX_STRING_CHOICES {
+        let Some(choice) = pending.pop() else { break };
+        if let Some(text) = literal(builder, choice) {
+            let this = register(builder, PrintfFormat { text, argument_sizes: Vec::new() });
+            let (this, is_chosen) = (builder.u32(this), builder.compare(Op::IEq, address, choice));
+            id = Some(id.map_or(this, |other| builder.select(is_chosen, this, other)));
+            continue;
+        }
+        let body = builder.body();
+        match body.definition(choice) {
+            Some(merged) if merged.op == Op::Result => pending.extend(body.incoming(merged)),
+            Some(select) if select.op == Op::Select => pending.extend(&body.args(select)[1..]),
+            _ => pending.push(choice),
+        }
+    }
+    id.filter(|_| pending.is_empty()).ok_or_else(|| "`%s` needs a string literal".to_owned())
+}
