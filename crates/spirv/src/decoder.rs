@@ -1,6 +1,6 @@
 //! Checks each instruction of a binary against the grammar, and says what each of its words is.
 
-use crate::grammar::{self, Category, Entry, Kind, OPCODES, Quantity};
+use crate::grammar::{self, Category, Entry, ExtendedSet, Kind, OPCODES, Quantity};
 use crate::id_map::IdMap;
 use crate::number::NumberType;
 use crate::pattern::{Import, Pattern, is_specializable};
@@ -181,7 +181,8 @@ impl<'a> Decoder<'a> {
                 let Some(import) = self.import(instruction.operands[2]) else {
                     return invalid(format_args!("%{} is not an OpExtInstImport", instruction.operands[2]));
                 };
-                let operation = import.instruction(word);
+                // SPIRV-Tools could not read back the one name of DebugBreak.
+                let operation = import.instruction(word).filter(|_| import.set != Some(ExtendedSet::DebugBreak));
                 self.pattern.insert_extended(import, operation);
                 match operation {
                     Some(operation) => Value::Operation(operation.name()),

@@ -98,6 +98,9 @@ struct Assembler<'a> {
 
 impl<'a> Assembler<'a> {
     fn module(text: &'a [u8], options: &AssemblyOptions) -> Step<Vec<u32>> {
+        if text.is_empty() {
+            return Err(AssemblyError::new(text, 0..0, "the text is empty".into()));
+        }
         let version = options.version.or_else(|| version_in_comment(text)).unwrap_or(Version::LATEST);
         let mut assembler = Self {
             text,
@@ -467,10 +470,10 @@ impl<'a> Assembler<'a> {
         self.expect(b")", "`)`")?;
         self.opcode = opcode;
         self.words.push(u32::from(count) << 16 | u32::from(opcode));
-        for left in (1..count).rev() {
+        for index in 1..count {
             match self.lexer.next() {
                 Some(token) if !self.starts_instruction(token) => self.loose_operand(token)?,
-                other => return Err(self.unexpected(other, &format!("{left} more operands of OpUnknown"))),
+                other => return Err(self.unexpected(other, &format!("word {} of the {count} of OpUnknown", index + 1))),
             }
         }
         Ok(self.lexer.next())
