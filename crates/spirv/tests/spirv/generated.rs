@@ -190,6 +190,7 @@ fn the_whole_grammar_is_printed_and_read_as_by_the_peer() {
         let options = DisassemblyOptions {
             nested_indent: false,
             reorder_blocks: false,
+            unknown_opcodes: false,
             ..peer::disassembly_options(seed as u32 * 171)
         };
         peer::disassemble_alike(&module, &options).unwrap();

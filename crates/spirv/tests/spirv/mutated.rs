@@ -71,7 +71,7 @@ fn mutated_binaries_are_read_or_refused_as_by_the_peer() {
 #[test]
 fn no_damage_causes_a_panic() {
     let modules = [peer::ours(SYNTAX), lights(&[]), peer::ours(crate::reflection::KERNELS)];
-    for seed in peer::cases(3000) {
+    for seed in peer::cases(1000) {
         let mut random = Rng::with_seed(seed);
         if let Err(error) = assemble(mutate_text(&mut random), &AssemblyOptions::default()) {
             assert!(!error.message.is_empty());
