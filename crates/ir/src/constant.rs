@@ -144,6 +144,12 @@ impl Pool {
         self.intern(ty, ConstantKind::Spec(self.spec_constants.len() as u32 - 1))
     }
 
+    /// The first specialization constant with an id.
+    pub fn find_spec_constant(&self, id: u32) -> Option<Value> {
+        let kind = ConstantKind::Spec(self.spec_constants.iter().position(|known| known.id == id)? as u32);
+        self.constants.iter().position(|constant| constant.kind == kind).map(|index| Value::from_pooled(index as u32))
+    }
+
     pub fn spec_operation(&mut self, ty: Type, opcode: u16, operands: &[Value]) -> Value {
         self.intern_with_members(ty, operands, |list| ConstantKind::SpecOp(opcode, list))
     }

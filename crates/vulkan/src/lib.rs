@@ -6,6 +6,7 @@
 mod emit;
 mod kernel;
 mod options;
+mod pointers;
 mod structure;
 mod target;
 
@@ -16,14 +17,27 @@ use tephrite_ir::{Error, Module};
 /// The stages that [`Observer::finished`] is told of, in order.
 pub const STAGES: [&str; 6] = ["optimize", "vectors", "pointers", "emulate", "structure", "emit"];
 
+/// What the text of each report of [`Options::check_bounds`] starts with.
+pub const CHECK_PREFIX: &str = "check failed: ";
+
 /// The words of a SPIR-V module.
 pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observer) -> Result<Vec<u32>, Error> {
-    let reflection = kernel::Reflection::default();
+    let interface = kernel::Interface::wrap(module, options)?;
+    finished("optimize", module, observer);
+    finished("vectors", module, observer);
+    let reflection = pointers::lower(module, interface, options, observer)?;
+    finished("pointers", module, observer);
+    finished("emulate", module, observer);
     structure::legalize(module)?;
-    for entry in 0..module.entry_points.len() {
-        for global in module.entry_points[entry].interface.clone() {
-            module.retained.push(module.pool.global_pointer(global));
-        }
+    finished("structure", module, observer);
+    for global in module.entry_points.iter().flat_map(|entry| &entry.interface) {
+        module.retained.push(module.pool.global_pointer(*global));
     }
-    emit::emit(module, &reflection, options, observer)
+    let words = emit::emit(module, &reflection, options, observer)?;
+    observer.finished("emit", module);
+    Ok(words)
+}
+
+fn finished(stage: &'static str, module: &Module, observer: &mut dyn Observer) {
+    observer.finished(stage, module);
 }

@@ -1,0 +1,465 @@
+//! Rebuilds each function that has addresses, once for each shape that it is called with.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use tephrite_ir::{
+    AtomicOp, Body, Builder, Error, Flags, Function, FunctionId, Instruction, Linkage, Mapping, MemoryAccess, Module,
+    Op, Parts, Query, Replay, Space, Type, Value, ValueMap,
+};
+
+use super::access::Access;
+use super::analysis::{Analysis, constant_address};
+use super::atomics::{self, Atomic};
+use super::calls::{Lowered, Shape};
+use super::offset::{EXACT, Offset, Pointer};
+use super::sets::{Set, Source};
+use super::{Origin, Root, RootId, Roots, Usage};
+use crate::kernel::Interface;
+use crate::{Observer, Options};
+
+/// The most instructions that the copies of functions may add up to.
+const MAX_INSTRUCTIONS: usize = 1 << 23;
+
+/// What the lowering of all functions shares.
+pub(super) struct Program<'a> {
+    pub roots: &'a mut Roots,
+    pub analysis: &'a mut Analysis,
+    pub interface: &'a mut Interface,
+    pub options: &'a Options,
+    pub observer: &'a dyn Observer,
+    /// The first thing that the target cannot do.
+    pub error: Option<Error>,
+    /// The block around each array type of a buffer.
+    pub blocks: FxHashMap<Type, Type>,
+    /// For each entry point, and last for none, its roots in the flat space.
+    pub escaped: Vec<Vec<RootId>>,
+    pub current_entry: Option<usize>,
+    pub instances: FxHashMap<Shape, FunctionId>,
+    pub first_instance: u32,
+    pub queue: VecDeque<Shape>,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn new(
+        roots: &'a mut Roots,
+        analysis: &'a mut Analysis,
+        interface: &'a mut Interface,
+        options: &'a Options,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        let (error, blocks, escaped, current_entry, instances, first_instance, queue) = Default::default();
+        Self {
+            roots,
+            analysis,
+            interface,
+            options,
+            observer,
+            error,
+            blocks,
+            escaped,
+            current_entry,
+            instances,
+            first_instance,
+            queue,
+        }
+    }
+
+    /// The entry point whose code is being lowered. Only code that depends on it asks.
+    pub(super) fn entry(&self) -> usize {
+        self.current_entry.expect("the analysis saw that this depends on the kernel")
+    }
+
+    pub(super) fn lower_all(&mut self, b: &mut Builder, module: &mut Module) -> Result<(), Error> {
+        self.first_instance = module.functions.len() as u32;
+        let any_escapes = self.roots.list.iter().any(|root| root.usage.has(Usage::ESCAPES));
+        for (index, entry) in module.entry_points.iter_mut().enumerate() {
+            self.escaped.push(if any_escapes {
+                self.escaped_roots(&module.functions, entry.function)
+            } else {
+                Vec::new()
+            });
+            if self.analysis.facts[entry.function.0 as usize].is_lowered {
+                entry.function = self.instance(Shape::without_addresses(entry.function, Some(index)));
+            }
+        }
+        let mut linked = Vec::new();
+        for (id, function) in (0..).map(FunctionId).zip(&mut module.functions) {
+            let facts = &self.analysis.facts[id.0 as usize];
+            let has_addresses = function.parameters.iter().chain([&function.result]).any(|&ty| ty == Type::ADDRESS);
+            if function.linkage != Linkage::Internal && (has_addresses || facts.demands.differ_by_kernel()) {
+                let message = format!(
+                    "`{}` cannot be linked as SPIR-V, because it takes or returns a pointer or needs its kernel's \
+                     interface; compile it to an object instead",
+                    function.name
+                );
+                return Err(Error::new(function.location, message));
+            }
+            if function.linkage == Linkage::Export && facts.is_lowered {
+                linked.push(self.instance(Shape::without_addresses(id, None)));
+                function.linkage = Linkage::Internal;
+            }
+        }
+
+        let (mut lowered, mut size) = (Vec::new(), 0);
+        while let Some(shape) = self.queue.pop_front() {
+            let old = module.function(shape.function);
+            let new = self.lower(b, old, &shape);
+            size += new.body.instructions.len();
+            lowered.push(new);
+            if size > MAX_INSTRUCTIONS {
+                let message = format!(
+                    "copying functions for their pointer arguments passes the limit of {MAX_INSTRUCTIONS} instructions"
+                );
+                return Err(Error::new(old.location, message));
+            }
+        }
+        module.functions.append(&mut lowered);
+        linked.iter().for_each(|id| module.functions[id.0 as usize].linkage = Linkage::Export);
+        self.declare_unused(b);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape) -> Function {
+        self.current_entry = shape.entry;
+        let body = &old.body;
+        let parameters = self.receive(b, old, shape);
+        let types = b.body().instructions.iter().map(|parameter| parameter.ty).collect();
+        let id = shape.function.0 as usize;
+        let liveness = std::mem::take(&mut self.analysis.facts[id].liveness);
+        let mut frame = Frame {
+            program: self,
+            old: body,
+            id,
+            map: ValueMap::new(body),
+            pointers: Vec::new(),
+            locals: Vec::new(),
+            parameters,
+        };
+        frame.add_locals(old);
+        let mut replay = Replay::new(body, &liveness);
+        while let Some((value, instruction)) = replay.next(b, &mut frame) {
+            frame.instruction(b, value, instruction);
+        }
+        self.analysis.facts[id].liveness = liveness;
+        let result = if old.result == Type::ADDRESS { self.returned_type() } else { old.result };
+        Function {
+            location: old.location,
+            inline: old.inline,
+            body: b.finish(),
+            ..Function::new(&*old.name, types, result)
+        }
+    }
+
+    pub(super) fn is_wide(&self, set: Set) -> bool {
+        self.options.physical_addressing && self.analysis.sets.roots(set).contains(&RootId::PHYSICAL)
+    }
+
+    /// The start of a root. If there are several, the tag is still to be set.
+    pub(super) fn pointer_into(&self, b: &mut Builder, set: Set) -> Pointer {
+        match set {
+            Set::One(Source::Root(only)) => Pointer::into_root(b, only, Offset::constant(0)),
+            _ => Pointer { set, wide: self.is_wide(set), ..Pointer::NOWHERE },
+        }
+    }
+
+    pub(super) fn work_item(&mut self, b: &mut Builder, query: Query, dimension: Option<Value>) -> Value {
+        self.interface.work_item(b, self.entry(), query, dimension).unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            Value::ZERO
+        })
+    }
+
+    fn query(&mut self, b: &mut Builder, query: Query, handle: Pointer) -> Value {
+        if query == Query::SpaceOf {
+            let mut space = b.u32(Space::Generic as u32);
+            for root in self.analysis.sets.roots(handle.set) {
+                let mut is_root = b.compare_with(Op::IEq, handle.tag, root.tag().into());
+                if root == RootId::PHYSICAL {
+                    let address = handle.offset.in_units(b, Type::U64, 0);
+                    let is_not_null = b.compare_with(Op::INe, address, 0);
+                    is_root = b.binary(Op::And, is_root, is_not_null);
+                }
+                let own = b.u32(self.roots[root].bytes.space as u32);
+                space = b.select(is_root, own, space);
+            }
+            return space;
+        }
+        if query == Query::NormalizedSampler {
+            return self.load_handle(b, handle, Type::SAMPLER, true);
+        }
+        self.for_each_root(b, handle, Type::U32, |program, b, root| match program.roots[root].origin {
+            Origin::Sampler(mask) => b.u32(mask),
+            Origin::Argument(entry, index) => program.interface.metadata(b, entry, index, query),
+            _ => Value::ZERO,
+        })
+    }
+
+    /// An image or sampler. A host normalizes each sampler argument whose mask the kernel asks for.
+    fn load_handle(&mut self, b: &mut Builder, handle: Pointer, ty: Type, normalized: bool) -> Value {
+        let mut roots = self.analysis.sets.roots(handle.set);
+        roots.retain(|root| *root != RootId::NULL);
+        let root = match (&roots[..], roots.first().map(|&root| self.roots[root].origin)) {
+            ([_], Some(Origin::Sampler(mask))) => self.roots.sampler(mask | u32::from(normalized)),
+            (&[only], Some(Origin::Argument(..))) => only,
+            _ => {
+                let message = "OpenCL does not let an image or sampler be chosen at run time, or left unset";
+                self.error.get_or_insert_with(|| Error::new(b.location, message));
+                return b.undefined(ty);
+            }
+        };
+        let variable = self.view(b, root, ty);
+        b.emit_with(Op::Load, ty, 0, Flags::INVARIANT, &[variable])
+    }
+
+    fn compare(&mut self, b: &mut Builder, op: Op, left: Pointer, right: Pointer) -> Value {
+        let ty = if left.wide || right.wide { Type::U64 } else { Type::U32 };
+        let shift = left.offset.known_shift().min(right.offset.known_shift());
+        let shift = if matches!(op, Op::IEq | Op::INe) { shift.min(2) } else { shift.min(4) };
+        let [first, second] = [left, right].map(|side| side.offset.in_units(b, ty, shift));
+        let (same_root, by_offset) = match op {
+            Op::IEq | Op::INe => (b.compare(Op::IEq, left.tag, right.tag), b.compare(op, first, second)),
+            // An address just before its array is below it, as loops that count down expect.
+            _ => {
+                let (distance, zero) = (b.binary(Op::ISub, first, second), b.zero(ty));
+                let op = if op == Op::ULt { Op::SLt } else { Op::SLe };
+                (b.compare(Op::IEq, left.tag, right.tag), b.compare(op, distance, zero))
+            }
+        };
+        let by_root = b.compare(op, left.tag, right.tag);
+        b.select(same_root, by_offset, by_root)
+    }
+}
+
+/// The lowering of one function with one shape.
+struct Frame<'a, 'b> {
+    program: &'b mut Program<'a>,
+    old: &'b Body,
+    id: usize,
+    /// An address maps to its position in `pointers`.
+    map: ValueMap,
+    pointers: Vec<Pointer>,
+    locals: Vec<RootId>,
+    parameters: Vec<Lowered>,
+}
+
+impl Frame<'_, '_> {
+    fn add_locals(&mut self, function: &Function) {
+        let facts = &self.program.analysis.facts[self.id];
+        for ((local, &usage), &pinned) in self.old.locals.iter().zip(&facts.locals).zip(&facts.pinned) {
+            let fresh = || self.program.roots.add(Root { usage, ..Root::frame(function.location, local.size) });
+            self.locals.push(pinned.unwrap_or_else(fresh));
+        }
+    }
+
+    fn is_address(&self, b: &Builder, value: Value) -> bool {
+        self.old.type_of(b, value) == Type::ADDRESS
+    }
+
+    fn pointer(&self, b: &mut Builder, value: Value) -> Pointer {
+        match (self.map.get(value).index(), constant_address(b, self.program.roots, value)) {
+            (Some(position), _) => self.pointers[position],
+            (_, Some((root, offset))) => Pointer::into_root(b, root, Offset::constant(offset)),
+            _ => Pointer::NOWHERE,
+        }
+    }
+
+    fn lowered(&self, b: &mut Builder, value: Value) -> Lowered {
+        if self.is_address(b, value) {
+            Lowered::Pointer(self.pointer(b, value))
+        } else {
+            Lowered::Value(self.map.get(value))
+        }
+    }
+
+    fn set(&mut self, value: Value, lowered: Lowered) {
+        match lowered {
+            Lowered::Value(new) => self.map.set(value, new),
+            Lowered::Pointer(pointer) => {
+                self.map.set(value, Value::from_index(self.pointers.len()));
+                self.pointers.push(pointer);
+            }
+        }
+    }
+
+    /// The roots that the analysis found for an address, and the unit in which to keep its offset.
+    fn resolve(&mut self, value: Value) -> (Set, u32) {
+        let point = self.program.analysis.facts[self.id].points[value.index().expect("it is an instruction")];
+        let (mut set, mut shift, mut unit) = (Set::Empty, point.shift, EXACT);
+        for source in self.program.analysis.sets.members(point.set) {
+            let facts = &self.program.analysis.facts[self.id];
+            let (own, usage) = match source {
+                Source::Root(root) => (Set::root(root), self.program.roots[root].usage),
+                Source::Local(index) => (Set::root(self.locals[index as usize]), facts.locals[index as usize]),
+                Source::Escaped(space) => (self.program.escaped_set(space), Usage::default()),
+                Source::Parameter(index) => {
+                    let Lowered::Pointer(parameter) = self.parameters[index as usize] else { continue };
+                    shift = shift.min(parameter.offset.known_shift());
+                    (parameter.set, facts.parameters[index as usize])
+                }
+            };
+            set = self.program.analysis.sets.union(set, own);
+            unit = unit.min(usage.unit_shift());
+        }
+        (set, shift.min(unit))
+    }
+
+    fn instruction(&mut self, b: &mut Builder, value: Value, instruction: &Instruction) {
+        let args = self.old.args(instruction);
+        let is_ours = match instruction.op {
+            Op::Call => self.program.analysis.facts[instruction.immediate as usize].is_lowered,
+            Op::Select => instruction.ty == Type::ADDRESS,
+            Op::Load | Op::Store | Op::IEq | Op::INe | Op::ULt | Op::ULe | Op::Return => {
+                args.first().is_some_and(|&first| self.is_address(b, first))
+            }
+            op => op == Op::Parameter || (op >= Op::Local && !matches!(op, Op::Variable | Op::Access)),
+        };
+        if !is_ours {
+            self.map.copy(b, self.old, value, instruction);
+        } else if instruction.ty == Type::ADDRESS && !matches!(instruction.op, Op::Call | Op::Parameter) {
+            let pointer = self.address(b, value, instruction);
+            self.set(value, Lowered::Pointer(pointer));
+        } else {
+            let lowered = self.other(b, value, instruction);
+            self.set(value, lowered);
+        }
+    }
+
+    fn address(&mut self, b: &mut Builder, value: Value, instruction: &Instruction) -> Pointer {
+        let (args, immediate) = (self.old.args(instruction), instruction.immediate);
+        match instruction.op {
+            Op::Local => {
+                let root = self.locals[immediate as usize];
+                let cell = self.program.fixed_cell(root).expect("a variable has one cell");
+                self.program.view(b, root, cell);
+                Pointer::into_root(b, root, Offset::constant(0))
+            }
+            Op::Offset => self.pointer(b, args[0]).indexed(b, self.map.get(args[1]), immediate),
+            Op::FromInteger => self.program.decode(b, self.map.get(args[0]), Space::ALL[immediate as usize]),
+            Op::Load => {
+                let (from, access) = (self.pointer(b, args[0]), access_of(instruction, b.size_type()));
+                let address = self.program.load(b, from, access);
+                self.program.decode(b, address, MemoryAccess::unpack(immediate).points_to)
+            }
+            _ => {
+                let [if_true, if_false] = [args[1], args[2]].map(|arm| self.parts(b, arm, value));
+                let pick = |(&if_true, if_false)| b.select(self.map.get(args[0]), if_true, if_false);
+                let parts: Parts<Value> = if_true.iter().zip(if_false).map(pick).collect();
+                self.merged(b, value, &parts)
+            }
+        }
+    }
+
+    fn other(&mut self, b: &mut Builder, value: Value, instruction: &Instruction) -> Lowered {
+        let (args, immediate, ty) = (self.old.args(instruction), instruction.immediate, instruction.ty);
+        let size = |b: &Builder, size| b.scalar_bits(size).unwrap_or_default() as u32;
+        let align = || MemoryAccess::unpack(immediate).align;
+        let first = match args.first() {
+            Some(&first) if self.is_address(b, first) => self.pointer(b, first),
+            _ => Pointer::NOWHERE,
+        };
+        Lowered::Value(match instruction.op {
+            Op::Parameter => return self.parameters[immediate as usize],
+            Op::Call => {
+                let lowered: SmallVec<[Lowered; 8]> = args.iter().map(|&arg| self.lowered(b, arg)).collect();
+                let returned = if ty == Type::ADDRESS { self.resolve(value).0 } else { Set::Empty };
+                return self.program.call(b, FunctionId(immediate), ty, &lowered, returned);
+            }
+            Op::Return => {
+                let result = self.program.returned(b, first);
+                b.emit(Op::Return, Type::VOID, &[result])
+            }
+            Op::Load if ty.is_numeric() => self.program.load(b, first, access_of(instruction, ty)),
+            Op::Load => self.program.load_handle(b, first, ty, false),
+            Op::Store => {
+                let stored = match self.lowered(b, args[1]) {
+                    Lowered::Value(stored) => stored,
+                    Lowered::Pointer(pointer) => self.program.encode(b, pointer),
+                };
+                self.program.store(b, first, access_of(instruction, b.type_of(stored)), stored);
+                Value::ZERO
+            }
+            Op::Copy | Op::Clear => {
+                let from = (instruction.op == Op::Copy).then(|| self.pointer(b, args[1]));
+                self.program.copy(b, first, from, size(b, args[args.len() - 1]), align(), instruction.flags);
+                Value::ZERO
+            }
+            Op::Atomic => {
+                let operands = self.map.args(self.old, instruction);
+                let ty = operands.get(3).map_or(ty, |&operand| b.type_of(operand));
+                let [value, comparator] =
+                    [3, 4].map(|index| operands.get(index).copied().unwrap_or_else(|| b.undefined(ty)));
+                let (scope, ordering) = (atomics::memory_scope(operands[1]), atomics::ordering(operands[2]));
+                let op = AtomicOp::ALL[immediate as usize];
+                self.program.atomic(b, first, Atomic { op, ty, scope, ordering, value, comparator })
+            }
+            Op::Barrier | Op::Fence => {
+                let mut operands = self.map.args(self.old, instruction);
+                let execution = (instruction.op == Op::Barrier).then(|| operands.remove(0));
+                atomics::barrier(b, execution, operands[0], operands[1]);
+                Value::ZERO
+            }
+            Op::Query => match Query::ALL[immediate as usize] {
+                query if query >= Query::SpaceOf => self.program.query(b, query, first),
+                query => self.program.work_item(b, query, args.first().map(|&dimension| self.map.get(dimension))),
+            },
+            Op::Printf => self.program.printf(b, immediate, &self.map.args(self.old, instruction)),
+            Op::ToInteger => self.program.encode(b, first),
+            Op::Difference => {
+                let second = self.pointer(b, args[1]);
+                let width = if first.wide || second.wide { Type::U64 } else { Type::U32 };
+                let [to, from] = [first, second].map(|side| side.offset.in_units(b, width, 0));
+                let bytes = b.binary(Op::ISub, to, from);
+                b.resize(ty, bytes, true)
+            }
+            op => {
+                let second = self.pointer(b, args[1]);
+                self.program.compare(b, op, first, second)
+            }
+        })
+    }
+
+    /// The address that has these parts.
+    fn merged(&mut self, b: &mut Builder, value: Value, parts: &[Value]) -> Pointer {
+        let (set, shift) = self.resolve(value);
+        let start = self.program.pointer_into(b, set);
+        Pointer { tag: parts.get(1).copied().unwrap_or(start.tag), offset: Offset::of(b, parts[0], shift), ..start }
+    }
+}
+
+fn access_of(instruction: &Instruction, ty: Type) -> Access {
+    Access { ty, align: MemoryAccess::unpack(instruction.immediate).align, flags: instruction.flags }
+}
+
+/// An address is merged as its offset and, if it has several roots, its tag.
+impl Mapping for Frame<'_, '_> {
+    fn part_types(&mut self, b: &mut Builder, merged: Value, ty: Type) -> Parts<Type> {
+        if ty != Type::ADDRESS {
+            return smallvec![ty];
+        }
+        let set = self.resolve(merged).0;
+        [self.program.pointer_into(b, set).offset_type()]
+            .into_iter()
+            .chain(set.is_many().then_some(Type::U32))
+            .collect()
+    }
+
+    fn parts(&mut self, b: &mut Builder, value: Value, merged: Value) -> Parts<Value> {
+        let Lowered::Pointer(pointer) = self.lowered(b, value) else { return smallvec![self.map.get(value)] };
+        let (set, shift) = self.resolve(merged);
+        let ty = self.program.pointer_into(b, set).offset_type();
+        [pointer.offset.in_units(b, ty, shift)].into_iter().chain(set.is_many().then_some(pointer.tag)).collect()
+    }
+
+    fn define(&mut self, b: &mut Builder, merged: Value, parts: &[Value]) {
+        let is_address = self.is_address(b, merged);
+        let lowered =
+            if is_address { Lowered::Pointer(self.merged(b, merged, parts)) } else { Lowered::Value(parts[0]) };
+        self.set(merged, lowered);
+    }
+
+    fn scalar(&mut self, _: &mut Builder, value: Value) -> Value {
+        self.map.get(value)
+    }
+}
