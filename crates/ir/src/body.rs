@@ -92,7 +92,7 @@ impl Flags {
     pub const NON_UNIFORM: Flags = Flags(4);
     /// An access that is neither removed nor merged.
     pub const VOLATILE: Flags = Flags(8);
-    /// A load of memory that nothing writes, so that it can be numbered like arithmetic.
+    /// A load of memory that nothing writes, or a call of a pure function: it can be numbered like arithmetic.
     pub const INVARIANT: Flags = Flags(16);
     /// The `Case` that takes every other value.
     pub const DEFAULT: Flags = Flags(32);

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
+use crate::fold::{mask, sign_extend};
 use crate::{GlobalId, GlobalKind, List, Pool, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -66,8 +67,7 @@ impl Pool {
     /// The value of an integer constant, read as signed.
     #[inline]
     pub fn signed_value(&self, value: Value) -> Option<i64> {
-        let unused = 64 - self.constant(value)?.ty.bits();
-        self.scalar_bits(value).map(|bits| (bits << unused) as i64 >> unused)
+        Some(sign_extend(self.constant(value)?.ty, self.scalar_bits(value)?))
     }
 
     #[inline]
@@ -95,7 +95,7 @@ impl Pool {
     /// The scalar with the low bits of `bits`, or the vector that has it in every lane.
     #[inline]
     pub fn number(&mut self, ty: Type, bits: u64) -> Value {
-        let bits = bits & (u64::MAX >> (64 - ty.bits()));
+        let bits = bits & mask(ty);
         if ty == Type::U32
             && let Some(small) = Value::from_small(bits as u32)
         {

@@ -199,6 +199,18 @@ impl Op {
         matches!(self, Op::Block | Op::Loop | Op::If | Op::Switch)
     }
 
+    /// Whether this computes numbers from numbers alone: any operation from `IAdd` to `Select`.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        Op::IAdd <= self && self <= Op::Select
+    }
+
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, IAdd | IMul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax | And | Or | Xor)
+            || matches!(self, FAdd | FMul | IEq | INe | FEq | FNe)
+    }
+
     /// Whether [`Flags::PRECISE`] means anything for it.
     pub fn is_float_arithmetic(self) -> bool {
         Op::FAdd <= self && self <= Op::Fma
@@ -209,7 +221,7 @@ impl Op {
         match self {
             Op::Intrinsic => pool.intrinsics[immediate as usize].effects,
             Op::Load if flags.contains(Flags::VOLATILE) => Effects::Writes,
-            Op::Load if flags.contains(Flags::INVARIANT) => Effects::Pure,
+            Op::Load | Op::Call if flags.contains(Flags::INVARIANT) => Effects::Pure,
             _ => self.usual_effects(),
         }
     }

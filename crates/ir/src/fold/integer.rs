@@ -1,0 +1,162 @@
+//! Rules for integer arithmetic, and for the bitwise operations on integers and booleans.
+
+use super::evaluate::sign_extend;
+use super::{evaluate_lane, mask};
+use crate::{Builder, Op, Type, Value};
+
+/// How many definitions deep [`possible_bits`] looks.
+const KNOWN_BITS_DEPTH: u32 = 3;
+
+#[inline]
+pub(super) fn binary(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
+    let simpler = if y.is_constant() {
+        let constant = b.splat_bits(y).or(b.is_undefined(y).then_some(0))?;
+        with_constant(b, op, ty, x, constant)
+    } else if x.is_constant() {
+        from_constant(b, op, ty, b.splat_bits(x)?, y)
+    } else {
+        of_values(b, op, ty, x, y)
+    }?;
+    Some(b.bitcast(ty, simpler))
+}
+
+/// The result may differ from `ty` in signedness, as for the next two.
+fn with_constant(b: &mut Builder, op: Op, ty: Type, x: Value, constant: u64) -> Option<Value> {
+    let ones = mask(ty);
+    Some(match (op, constant) {
+        (Op::IAdd | Op::ISub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr | Op::UMax, 0) => x,
+        (Op::IMul | Op::And | Op::UMin | Op::UMulHigh | Op::SMulHigh, 0) | (Op::SRem, 1) => b.zero(ty),
+        (Op::IMul | Op::SDiv, 1) => x,
+        (Op::Or, _) if constant == ones => b.number(ty, ones),
+        (Op::Xor, _) if constant == ones => b.unary(Op::Not, x),
+        (Op::IMul, _) if constant == ones => b.unary(Op::INeg, x),
+        (Op::ISub, _) => b.binary_with(Op::IAdd, x, constant.wrapping_neg()),
+        (Op::UDiv, _) if constant.is_power_of_two() => b.binary_with(Op::LShr, x, constant.trailing_zeros().into()),
+        (Op::URem, _) if constant.is_power_of_two() => b.binary_with(Op::And, x, constant - 1),
+        (Op::UDiv, _) if possible_bits(b, x) < constant => b.zero(ty),
+        (Op::URem, _) if possible_bits(b, x) < constant => x,
+        (Op::UMin, _) if possible_bits(b, x) <= constant => x,
+        (Op::SDiv | Op::SRem, _) if sign_extend(ty, constant) > 0 && possible_bits(b, x) <= ones >> 1 => {
+            let unsigned = if op == Op::SDiv { Op::UDiv } else { Op::URem };
+            (!b.type_of(x).is_signed()).then(|| b.binary_with(unsigned, x, constant))?
+        }
+        (Op::And, _) => return and(b, ty, x, constant),
+        (Op::Shl | Op::LShr | Op::AShr, _) if constant < ty.bits().into() => return shift(b, op, ty, x, constant),
+        (Op::IAdd | Op::IMul | Op::Or | Op::Xor, _) => return reassociate(b, op, ty, x, constant),
+        _ => return None,
+    })
+}
+
+fn from_constant(b: &mut Builder, op: Op, ty: Type, constant: u64, y: Value) -> Option<Value> {
+    match (op, constant) {
+        (Op::ISub, 0) => Some(b.unary(Op::INeg, y)),
+        (Op::Shl | Op::LShr | Op::AShr | Op::UDiv | Op::SDiv | Op::URem | Op::SRem, 0) => Some(b.zero(ty)),
+        _ => None,
+    }
+}
+
+#[inline]
+fn of_values(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
+    match op {
+        Op::ISub | Op::Xor if x == y => Some(b.zero(ty)),
+        Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax if x == y => Some(x),
+        Op::IAdd => b.match_unary(y, Op::INeg).map(|y| b.binary(Op::ISub, x, y)),
+        Op::ISub => match b.match_op(x, Op::IAdd) {
+            Some([same, rest] | [rest, same]) if same == y => Some(rest),
+            _ => b.match_unary(y, Op::INeg).map(|y| b.binary(Op::IAdd, x, y)),
+        },
+        Op::And | Op::Or | Op::Xor => {
+            // C's `(a < b) & (c < d)`.
+            let [first, set, clear] = b.match_op(x, Op::Select)?;
+            let [second, other_set, other_clear] = b.match_op(y, Op::Select)?;
+            let alike = (set, clear, b.type_of(first)) == (other_set, other_clear, b.type_of(second));
+            (alike && b.splat_bits(clear) == Some(0)).then(|| {
+                let condition = b.binary(op, first, second);
+                b.select(condition, set, clear)
+            })
+        }
+        _ => None,
+    }
+}
+
+/// `(x op c) op d` is `x op (c op d)`.
+fn reassociate(b: &mut Builder, op: Op, ty: Type, x: Value, constant: u64) -> Option<Value> {
+    let (inner, first) = b.match_with_constant(x, op)?;
+    Some(b.binary_with(op, inner, evaluate_lane(op, ty, ty, [first, constant, 0])))
+}
+
+fn and(b: &mut Builder, ty: Type, x: Value, constant: u64) -> Option<Value> {
+    let possible = possible_bits(b, x);
+    if possible & !constant == 0 {
+        return Some(x);
+    }
+    if possible & constant == 0 {
+        return Some(b.zero(ty));
+    }
+    match side_that_holds(b, x, constant) {
+        Some(side) => Some(b.binary_with(Op::And, side, constant)),
+        None => reassociate(b, Op::And, ty, x, constant),
+    }
+}
+
+fn shift(b: &mut Builder, op: Op, ty: Type, x: Value, count: u64) -> Option<Value> {
+    let (ones, width) = (mask(ty), u64::from(ty.bits()));
+    if let Some((inner, first)) = b.match_with_constant(x, op)
+        && first < width
+    {
+        let shifted_out = first + count >= width && op != Op::AShr;
+        return Some(if shifted_out { b.zero(ty) } else { b.binary_with(op, inner, (first + count).min(width - 1)) });
+    }
+    if op == Op::Shl {
+        return None;
+    }
+    let possible = possible_bits(b, x);
+    if op == Op::AShr {
+        return (possible <= ones >> 1).then(|| b.binary_with(Op::LShr, x, count));
+    }
+    if possible >> count == 0 {
+        return Some(b.zero(ty));
+    }
+    match b.match_with_constant(x, Op::Shl) {
+        Some((inner, first)) if first == count => Some(b.binary_with(Op::And, inner, ones >> count)),
+        _ => side_that_holds(b, x, ones << count).map(|side| b.binary_with(op, side, count)),
+    }
+}
+
+/// Of the two sides of an `Or`, the only one that can have any of the `wanted` bits.
+fn side_that_holds(b: &Builder, value: Value, wanted: u64) -> Option<Value> {
+    let [left, right] = b.match_op(value, Op::Or)?;
+    let is_empty = |side| possible_bits(b, side) & wanted == 0;
+    if is_empty(right) { Some(left) } else { is_empty(left).then_some(right) }
+}
+
+/// The bits that may be set in any lane of an integer.
+#[inline]
+pub(super) fn possible_bits(b: &Builder, value: Value) -> u64 {
+    possible_bits_within(b, value, KNOWN_BITS_DEPTH)
+}
+
+fn possible_bits_within(b: &Builder, value: Value, depth: u32) -> u64 {
+    let Some(definition) = b.body().definition(value) else {
+        return b.splat_bits(value).unwrap_or_else(|| mask(b.type_of(value)));
+    };
+    let (ones, args) = (mask(definition.ty), b.body().args(definition));
+    let of = |index: usize| possible_bits_within(b, args[index], depth - 1);
+    let count = || b.splat_bits(args[1]).filter(|&count| count < definition.ty.bits().into());
+    let up_to = |limit: u64| u64::MAX.checked_shr(limit.leading_zeros()).unwrap_or(0);
+    ones & match definition.op {
+        _ if depth == 0 => ones,
+        Op::And => b.splat_bits(args[1]).unwrap_or_else(|| of(0) & of(1)),
+        Op::Or => match of(0) {
+            left if left == ones => ones,
+            left => left | of(1),
+        },
+        Op::Select => of(1) | of(2),
+        Op::UConvert => of(0),
+        Op::Shl => count().map_or(ones, |count| of(0) << count),
+        Op::LShr => count().map_or(ones, |count| of(0) >> count),
+        Op::URem => b.splat_bits(args[1]).map_or(ones, |divisor| up_to(divisor.wrapping_sub(1))),
+        Op::UMin => up_to(of(1)),
+        _ => ones,
+    }
+}
