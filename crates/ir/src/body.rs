@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, Range};
 
-use crate::{Effects, Op, Pool, Type};
+use crate::{Effects, FunctionId, Op, Pool, Type};
 
 /// An instruction's result, or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
@@ -115,7 +115,7 @@ impl BitOr for Flags {
 pub struct Instruction {
     pub op: Op,
     pub flags: Flags,
-    /// Whether the builder may still reuse this value: it is pure, and its arm is open.
+    /// Whether the builder may still reuse this value, or what this store wrote: its arm is open.
     pub(crate) available: bool,
     /// The result's type, or `VOID`.
     pub ty: Type,
@@ -186,6 +186,8 @@ pub struct Body {
     pub constructs: Vec<Construct>,
     pub locals: Vec<Local>,
     pub(crate) lists: Vec<Value>,
+    /// Whether some code was built on a carried value that turned out not to change, so that more may fold now.
+    pub(crate) has_unfolded_code: bool,
 }
 
 impl Body {
@@ -217,6 +219,48 @@ impl Body {
             (_, Some(index)) => pool.constants[index].ty,
             _ => Type::U32,
         }
+    }
+
+    /// The operation that gives a value: `Nop` for a constant.
+    #[inline]
+    pub fn op_of(&self, value: Value) -> Op {
+        self.definition(value).map_or(Op::Nop, |definition| definition.op)
+    }
+
+    /// What an address is offset from, looking through a few offsets.
+    pub(crate) fn base_of(&self, mut address: Value) -> Value {
+        for _ in 0..8 {
+            let Some(offset) = self.definition(address).filter(|definition| definition.op == Op::Offset) else { break };
+            address = self.args(offset)[0];
+        }
+        address
+    }
+
+    /// The type that a load or store moves.
+    #[inline]
+    fn type_accessed(&self, pool: &Pool, access: &Instruction) -> Option<Type> {
+        match access.op {
+            Op::Load => Some(access.ty),
+            Op::Store => Some(self.type_of(pool, self.args(access)[1])),
+            _ => None,
+        }
+    }
+
+    /// Whether an instruction loads or stores an address.
+    #[inline]
+    pub(crate) fn moves_address(&self, pool: &Pool, instruction: &Instruction) -> bool {
+        self.type_accessed(pool, instruction) == Some(Type::ADDRESS)
+    }
+
+    /// How many bytes a load, store, copy or clear through an address touches.
+    pub(crate) fn bytes_accessed(&self, pool: &Pool, access: &Instruction) -> u32 {
+        let size = || self.args(access).last().and_then(|&size| pool.scalar_bits(size)).unwrap_or(0) as u32;
+        self.type_accessed(pool, access).map_or_else(size, |ty| pool.size_of(ty))
+    }
+
+    /// The function that each call names, in order.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.instructions.iter().filter(|call| call.op == Op::Call).map(|call| FunctionId(call.immediate))
     }
 
     /// The instructions in a list of branches or arms.

@@ -75,6 +75,15 @@ impl Pool {
         value.pooled().is_some_and(|index| self.constants[index].kind == ConstantKind::Undefined)
     }
 
+    /// The global that a constant points into, and how many bytes.
+    #[inline]
+    pub fn global_of(&self, value: Value) -> Option<(GlobalId, i32)> {
+        match self.constants[value.pooled()?].kind {
+            ConstantKind::Global { id, offset } => Some((id, offset)),
+            _ => None,
+        }
+    }
+
     pub fn members(&self, list: List) -> &[Value] {
         &self.constant_members[list.range()]
     }

@@ -31,14 +31,17 @@
 
 mod body;
 mod builder;
+mod class;
 mod constant;
 mod entry;
 mod fold;
 mod liveness;
 mod module;
 mod op;
+mod optimize;
 mod pool;
 mod replay;
+mod text;
 mod types;
 
 pub use body::{Body, Construct, ConstructId, Flags, Hint, Instruction, List, Local, Location, Value};
@@ -48,6 +51,7 @@ pub use entry::{ArgumentInfo, EntryPoint, ExecutionMode, Kernel, Parameter, Para
 pub use liveness::Liveness;
 pub use module::{Error, FloatControls, Function, FunctionId, Inline, Linkage, Module};
 pub use op::{AtomicOp, Effects, InstructionSet, Intrinsic, MemoryAccess, Op, Query, Space};
+pub use optimize::{OptimizeOptions, optimize};
 pub use pool::{Bytes, Global, GlobalId, GlobalKind, Pool, PrintfFormat, Relocation};
 pub use replay::{Mapping, Parts, Replay, ValueMap};
 pub use types::{Decoration, ImageType, Member, OpaqueType, StructId, StructType, Type, TypeKind, TypeOperand};

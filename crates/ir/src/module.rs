@@ -1,6 +1,6 @@
 //! Modules and functions.
 
-use crate::{Body, Builder, EntryPoint, Location, Op, Pool, Type, Value};
+use crate::{Body, Builder, EntryPoint, Location, Pool, Type, Value};
 
 #[derive(Clone, Default, Debug)]
 pub struct Module {
@@ -86,7 +86,7 @@ impl Function {
 
     /// The function that each call names, in order.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
-        self.body.instructions.iter().filter(|call| call.op == Op::Call).map(|call| FunctionId(call.immediate))
+        self.body.callees()
     }
 }
 
@@ -116,10 +116,14 @@ impl Module {
 
     /// The functions that the roots reach, each after all that it calls.
     pub fn callees_first(&self) -> Vec<FunctionId> {
+        self.reached_from(self.roots())
+    }
+
+    /// Some functions and those that they reach, each after all that it calls.
+    pub fn reached_from(&self, mut roots: impl Iterator<Item = FunctionId>) -> Vec<FunctionId> {
         let mut seen = vec![false; self.functions.len()];
         let mut order = Vec::new();
         let mut path = Vec::new();
-        let mut roots = self.roots();
         loop {
             let next = match path.last_mut() {
                 Some((_, callees)) => Iterator::next(callees),

@@ -95,6 +95,10 @@ impl Mapping for ValueMap {
 #[derive(Clone, Copy, Default)]
 struct Target {
     label: Label,
+    /// What a `Continue` repeats, or leaves while `copies` remain.
+    round: Label,
+    /// For a loop that is being unrolled, how many more rounds are copied before the rest is left as a loop.
+    copies: Option<u32>,
     /// Where the variables of its results and of its carried values start in `Replay::merges`.
     results: u32,
     carried: u32,
@@ -117,12 +121,18 @@ pub struct Replay<'a> {
     /// Those of the open constructs. Each construct's lists end with `None`.
     merges: Vec<Option<Merge>>,
     switches: Vec<Switch>,
+    unrolled: &'a [u32],
 }
 
 impl<'a> Replay<'a> {
     pub fn new(old: &'a Body, liveness: &'a Liveness) -> Self {
         let targets = vec![Target::default(); old.constructs.len()];
-        Self { old, liveness, position: 0, targets, merges: Vec::new(), switches: Vec::new() }
+        Self { old, liveness, position: 0, targets, merges: Vec::new(), switches: Vec::new(), unrolled: &[] }
+    }
+
+    /// Copies out the first `rounds[id]` rounds of each loop. The loop follows them if they can be got through.
+    pub(crate) fn unrolling(self, rounds: &'a [u32]) -> Self {
+        Self { unrolled: rounds, ..self }
     }
 
     /// The next instruction for the pass to build, with the builder's location set to its.
@@ -157,11 +167,20 @@ impl<'a> Replay<'a> {
             }
             Op::Continue => {
                 self.supply(b, mapping, self.targets[id].carried, instruction);
-                b.continue_loop(self.targets[id].label);
+                match self.targets[id] {
+                    Target { copies: Some(1..), round, .. } => b.break_from(round),
+                    Target { round, .. } => b.continue_loop(round),
+                }
             }
             Op::Else => b.begin_else(),
             Op::Case => b.begin_case(self.switches.last_mut().expect("a case is in a switch")),
             Op::End => {
+                if let Some(copies) = self.targets[id].copies {
+                    b.end();
+                    if copies > 0 && b.is_reachable() {
+                        return self.begin_round(b, mapping, id, copies - 1);
+                    }
+                }
                 match old.instructions[construct.start as usize].op {
                     Op::Switch => b.end_switch(self.switches.pop().expect("the switch is open")),
                     _ => b.end(),
@@ -170,6 +189,13 @@ impl<'a> Replay<'a> {
                 self.merges.truncate(self.targets[id].results as usize);
             }
             _ if !wanted => self.position = construct.end as usize + 1,
+            Op::Loop if self.unrolled.get(id).is_some_and(|&rounds| rounds > 0) => {
+                let (results, label) = (self.declare(b, mapping, construct.results), b.begin_block());
+                let carried = self.declare(b, mapping, construct.carried);
+                self.supply(b, mapping, carried, instruction);
+                self.targets[id] = Target { label, results, carried, ..Target::default() };
+                self.begin_round(b, mapping, id, self.unrolled[id]);
+            }
             op => {
                 let results = self.declare(b, mapping, construct.results);
                 let carried = self.declare(b, mapping, construct.carried);
@@ -197,9 +223,17 @@ impl<'a> Replay<'a> {
                         self.switches.push_mut(switch).label
                     }
                 };
-                self.targets[id] = Target { label, results, carried };
+                self.targets[id] = Target { label, round: label, copies: None, results, carried };
             }
         }
+    }
+
+    fn begin_round(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, id: usize, copies: u32) {
+        let construct = &self.old.constructs[id];
+        self.targets[id].round = if copies > 0 { b.begin_block() } else { b.begin_loop(construct.hint) };
+        self.targets[id].copies = Some(copies);
+        self.receive(b, mapping, self.targets[id].carried);
+        self.position = construct.start as usize + 1;
     }
 
     /// Declares variables for the live values of a list, and gives their place in `merges`.

@@ -92,6 +92,7 @@ impl Builder {
     pub fn begin_loop(&mut self, hint: Hint) -> Label {
         if self.reachable {
             self.control.loops.push(self.control.depth);
+            self.memory_unchanged_since = self.body.instructions.len() as u32 + 1;
         }
         self.open(Op::Loop, hint, &[])
     }

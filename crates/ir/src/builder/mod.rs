@@ -53,6 +53,8 @@ pub struct Builder {
     body: Body,
     reachable: bool,
     parameter_count: u32,
+    /// The position after the last instruction that may write memory, or that opens a loop which may.
+    memory_unchanged_since: u32,
     buckets: Vec<u32>,
     /// The available instructions, in order, so that closing an arm can withdraw its own.
     available: Vec<u32>,
@@ -84,6 +86,7 @@ impl Builder {
             body: Body::default(),
             reachable: true,
             parameter_count: 0,
+            memory_unchanged_since: 0,
             buckets: vec![0; 1 << BUCKET_BITS],
             available: Vec::new(),
             control: Default::default(),
@@ -128,11 +131,33 @@ impl Builder {
             return self.undefined(ty);
         }
         match op.effects(immediate, flags, &self.pool) {
-            Effects::Trivial | Effects::Pure => self.numbered(op, ty, immediate, flags, args),
-            effects => {
-                self.reachable = effects != Effects::Terminates;
+            Effects::Trivial | Effects::Pure => self.numbered(op, ty, immediate, flags, args, 0),
+            Effects::Reads if op == Op::Load && args.len() == 1 => match self.just_stored(ty, args[0]) {
+                Some(stored) => stored,
+                None => self.numbered(op, ty, immediate, flags, args, self.memory_unchanged_since),
+            },
+            Effects::Reads => self.push(op, ty, immediate, flags, args),
+            Effects::Writes => {
+                let write = self.push(op, ty, immediate, flags, args);
+                self.memory_unchanged_since = write.0 + 1;
+                if op == Op::Store && !flags.contains(Flags::VOLATILE) {
+                    self.make_available(write);
+                }
+                write
+            }
+            Effects::Terminates => {
+                self.reachable = false;
                 self.push(op, ty, immediate, flags, args)
             }
+        }
+    }
+
+    /// What the last write left at `pointer`, if that is where it wrote and it is sure to have run.
+    fn just_stored(&self, ty: Type, pointer: Value) -> Option<Value> {
+        let store = self.body.instructions.get((self.memory_unchanged_since as usize).wrapping_sub(1))?;
+        match *self.body.args(store) {
+            [same, value] if store.available && same == pointer && self.type_of(value) == ty => Some(value),
+            _ => None,
         }
     }
 
@@ -154,35 +179,44 @@ impl Builder {
 
     /// Drops the body so far, with any constructs that are open, and starts the next.
     pub fn discard(&mut self) {
-        let Body { instructions, constructs, locals, lists } = &mut self.body;
+        let Body { instructions, constructs, locals, lists, has_unfolded_code } = &mut self.body;
+        *has_unfolded_code = false;
         instructions.clear();
         constructs.clear();
         locals.clear();
         lists.clear();
         self.reachable = true;
         self.parameter_count = 0;
+        self.memory_unchanged_since = 0;
         self.available.clear();
         self.control.clear();
         self.variables.clear();
     }
 
-    fn numbered(&mut self, op: Op, ty: Type, immediate: u32, flags: Flags, args: &[Value]) -> Value {
+    /// A twin from position `since` on, or else a new instruction.
+    fn numbered(&mut self, op: Op, ty: Type, immediate: u32, flags: Flags, args: &[Value], since: u32) -> Value {
         let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x9E37_79B1);
         let seed = mix(mix(op as u32, ty.index() as u32), immediate);
         let bucket = (args.iter().fold(seed, |hash, arg| mix(hash, arg.0)) >> (32 - BUCKET_BITS)) as usize;
         let candidate = self.buckets[bucket];
         if let Some(twin) = self.body.instructions.get(candidate as usize)
             && twin.available
+            && candidate >= since
             && (twin.op, twin.ty, twin.immediate, twin.flags) == (op, ty, immediate, flags)
             && self.body.args(twin).iter().eq(args)
         {
             return Value(candidate);
         }
         let value = self.push(op, ty, immediate, flags, args);
-        self.body.instructions[value.0 as usize].available = true;
         self.buckets[bucket] = value.0;
-        self.available.push(value.0);
+        self.make_available(value);
         value
+    }
+
+    #[inline]
+    fn make_available(&mut self, value: Value) {
+        self.body.instructions[value.0 as usize].available = true;
+        self.available.push(value.0);
     }
 
     /// Makes the values from position `start` on invisible.

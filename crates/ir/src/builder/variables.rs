@@ -268,7 +268,9 @@ impl Builder {
     pub(super) fn resolve_aliases(&mut self) {
         if self.variables.has_aliases {
             for index in 0..self.body.lists.len() {
-                self.body.lists[index] = self.resolve(self.body.lists[index]);
+                let (old, new) = (self.body.lists[index], self.resolve(self.body.lists[index]));
+                self.body.has_unfolded_code |= old != new;
+                self.body.lists[index] = new;
             }
         }
     }

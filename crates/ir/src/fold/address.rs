@@ -14,19 +14,10 @@ impl Builder {
             let bytes = if definition.op == Op::Offset { self.signed_value(args[1]) } else { None };
             return bytes.map_or((address, 0), |bytes| (args[0], bytes));
         }
-        match self.constant(address).map(|constant| constant.kind) {
-            Some(ConstantKind::Global { id, offset }) if offset != 0 => (self.global_address(id, 0), offset.into()),
+        match self.global_of(address) {
+            Some((id, offset)) if offset != 0 => (self.global_address(id, 0), offset.into()),
             _ => (address, 0),
         }
-    }
-
-    /// What an address is offset from, looking through a few variable offsets.
-    pub(crate) fn base_of(&self, mut address: Value) -> Value {
-        for _ in 0..8 {
-            let Some([base, _]) = self.match_op(address, Op::Offset) else { break };
-            address = base;
-        }
-        address
     }
 }
 
@@ -39,7 +30,7 @@ pub(super) fn offset(b: &mut Builder, address: Value, index: Value, stride: u32)
     let (base, first) = b.split_offset(address);
     if let Some(constant) = b.scalar_bits(index) {
         let bytes = sign_extend(size_type, first.wrapping_add(scaled(constant)) as u64);
-        if let Some(ConstantKind::Global { id, .. }) = b.constant(base).map(|constant| constant.kind)
+        if let Some((id, _)) = b.global_of(base)
             && let Ok(bytes) = i32::try_from(bytes)
         {
             return Some(b.global_address(id, bytes));
@@ -94,13 +85,13 @@ fn is_object(b: &Builder, address: Value) -> bool {
 }
 
 fn space_of(b: &Builder, address: Value) -> Option<Space> {
-    let base = b.base_of(address);
+    let base = b.body().base_of(address);
     if b.op_of(base) == Op::Local { Some(Space::Private) } else { Some(object_at(b, base)?.0.space) }
 }
 
 /// The C object that a constant address points into, and the offset.
 fn object_at(b: &Builder, address: Value) -> Option<(&Bytes, i32)> {
-    let ConstantKind::Global { id, offset } = b.constant(address)?.kind else { return None };
+    let (id, offset) = b.global_of(address)?;
     if let GlobalKind::Bytes(object) = &b.global(id).kind { Some((object, offset)) } else { None }
 }
 
@@ -173,7 +164,7 @@ pub(super) fn query(b: &mut Builder, immediate: u32, args: &[Value]) -> Option<V
         Query::SpaceOf if is_null(b, args[0]) => Space::Generic as u32,
         Query::SpaceOf => space_of(b, args[0])? as u32,
         Query::SamplerMask => {
-            let ConstantKind::Global { id, .. } = b.constant(args[0])?.kind else { return None };
+            let (id, _) = b.global_of(args[0])?;
             let GlobalKind::Sampler(mask) = b.global(id).kind else { return None };
             mask
         }

@@ -117,10 +117,9 @@ impl Pool {
 }
 
 impl Builder {
-    /// The operation that gives a value: `Nop` for a constant.
     #[inline]
     pub(crate) fn op_of(&self, value: Value) -> Op {
-        self.body().definition(value).map_or(Op::Nop, |definition| definition.op)
+        self.body().op_of(value)
     }
 
     /// The arguments of a value's definition, if that is an `op` with `N` of them.

@@ -1,0 +1,91 @@
+//! The optimizer. A driver optimizes again, so this does only what is cheap or what a driver cannot do.
+//!
+//! Functions are visited callees first. Each has its calls inlined, and is then rebuilt for as long as that turns
+//! private memory into values or unrolls a loop. Folding, value numbering and the removal of dead code come with
+//! every rebuilding, from the [`Builder`] and [`Replay`](crate::Replay).
+
+mod inline;
+mod objects;
+mod pieces;
+mod promote;
+mod slots;
+mod trip_count;
+mod typed;
+mod unroll;
+
+use inline::Inliner;
+use objects::{Objects, Surroundings};
+
+use crate::{Body, Builder, Error, FunctionId, Linkage, Liveness, Module};
+
+/// Each round can expose the next: an unrolled loop frees an array, which held the address of another.
+const MAX_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct OptimizeOptions {
+    /// If false, only those calls are inlined that SPIR-V cannot express or the source insists on.
+    pub enabled: bool,
+}
+
+impl Default for OptimizeOptions {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
+}
+
+/// Optimizes the functions that the roots reach. Those that no longer are may be left with empty bodies.
+pub fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), Error> {
+    let order = module.callees_first();
+    module.edit(|b, module| {
+        let mut inliner = Inliner::new(module, &order, options.enabled);
+        let mut surroundings = Surroundings::of(b, module, &order);
+        let mut unrolling_budget = unroll::MODULE_BUDGET + inliner.module_size();
+        for &id in &order {
+            if module.function(id).linkage == Linkage::Import {
+                continue;
+            }
+            let mut body = std::mem::take(&mut module.functions[id.0 as usize].body);
+            let mut liveness = Liveness::of(&body, b);
+            if !inliner.is_absorbed(id) {
+                if inliner.expand(b, module, &mut body, &liveness)? {
+                    liveness.compute(&body, b);
+                }
+                if options.enabled {
+                    surroundings.enter(b, module, &body, is_only_an_entry(module, &inliner, id));
+                    simplify(b, &mut body, &mut liveness, &surroundings, &mut unrolling_budget);
+                }
+            }
+            module.functions[id.0 as usize].body = body;
+            inliner.summarize(b, module, id, liveness);
+        }
+        for &id in order.iter().filter(|&&id| inliner.is_absorbed(id)) {
+            module.functions[id.0 as usize].body = Body::default();
+        }
+        Ok(())
+    })
+}
+
+fn is_only_an_entry(module: &Module, inliner: &Inliner, id: FunctionId) -> bool {
+    !inliner.is_called(id) && module.function(id).linkage == Linkage::Internal
+}
+
+/// Keeps `liveness` that of `body`.
+fn simplify(
+    b: &mut Builder,
+    body: &mut Body,
+    liveness: &mut Liveness,
+    surroundings: &Surroundings,
+    budget: &mut usize,
+) {
+    for _ in 0..MAX_ROUNDS {
+        let mut objects = Objects::find(b, body, liveness, surroundings);
+        let rounds = unroll::choose(b, body, liveness, &objects, budget);
+        let slots = objects.decide(b, body, surroundings);
+        if !objects.any_changes() && rounds.is_empty() && !body.has_unfolded_code {
+            return;
+        }
+        promote::rebuild(b, body, liveness, &objects, &slots, &rounds);
+        b.finish_into(body);
+        liveness.compute(body, b);
+    }
+}

@@ -1,0 +1,156 @@
+//! Chooses the loops to unroll completely: those whose counters are all that keeps a private array in memory, small
+//! ones that the source asks for, and those that would not grow. A driver unrolls the rest as it sees fit.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::objects::{Objects, Place};
+use super::trip_count::{count_rounds, exit_tests};
+use crate::{Body, Hint, Liveness, Op, Pool, Value};
+
+/// The most instructions that a loop may become: to free an array, because the source asks, and for no reason.
+const TO_FREE_ARRAY: usize = 3000;
+const ON_REQUEST: usize = 200;
+const UNASKED: usize = 16;
+/// The instructions that unrolling may add to a module, besides as many as it had.
+pub(super) const MODULE_BUDGET: usize = 40_000;
+const MAX_ROUNDS: usize = 257;
+/// The most values that an address may be computed from.
+const MAX_SOURCES: usize = 32;
+/// What is assumed of a loop whose count will be known once the loops around it are unrolled.
+const ASSUMED_ROUNDS: usize = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Loop {
+    /// Whether an array asks for it, and whether it can be granted.
+    is_wanted: bool,
+    fits: bool,
+    /// 0 if unknown.
+    rounds: u32,
+    /// The instructions of one round, with the loops in it unrolled, and of all rounds.
+    round_size: usize,
+    size: usize,
+}
+
+/// For each construct, how many copies to make of it, or 0. Empty if no loop is unrolled.
+pub(super) fn choose(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Objects, budget: &mut usize) -> Vec<u32> {
+    if body.constructs.iter().all(|construct| construct.continues.is_empty()) {
+        return Vec::new();
+    }
+    let mut loops = vec![Loop::default(); body.constructs.len()];
+    let mut needs = needs_of_arrays(pool, body, liveness, objects);
+    needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);
+    measure(pool, body, liveness, &mut loops);
+
+    // An array is freed only if all of its loops are unrolled.
+    needs.retain(|need| need.iter().all(|&id| loops[id as usize].fits));
+    loops.iter_mut().for_each(|it| it.is_wanted = false);
+    needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);
+    let mut rounds = Vec::new();
+    for (id, it) in loops.iter().enumerate().filter(|(_, it)| it.fits && it.rounds > 0) {
+        if it.size <= size_limit(it, body.constructs[id].hint) && it.size <= *budget {
+            *budget -= it.size;
+            rounds.resize(loops.len(), 0);
+            rounds[id] = it.rounds;
+        }
+    }
+    rounds
+}
+
+fn size_limit(it: &Loop, hint: Hint) -> usize {
+    let limit = match hint {
+        Hint::DontUnroll => return 0,
+        _ if it.is_wanted => TO_FREE_ARRAY,
+        Hint::Unroll => ON_REQUEST,
+        _ => UNASKED,
+    };
+    limit.max(it.round_size)
+}
+
+/// Counts and sizes the loops, inner ones first, as if all that could be unrolled were.
+fn measure(pool: &Pool, body: &Body, liveness: &Liveness, loops: &mut [Loop]) {
+    // The size so far of the innermost open loop, and whether it holds a barrier, which is never duplicated.
+    let (mut size, mut has_barrier) = (0, false);
+    let mut outer = Vec::new();
+    for (index, instruction) in body.instructions.iter().enumerate() {
+        match instruction.op {
+            Op::Loop => outer.push((std::mem::take(&mut size), std::mem::take(&mut has_barrier))),
+            Op::End if !body.construct(instruction.construct()).continues.is_empty() => {
+                let (construct, it) =
+                    (body.construct(instruction.construct()), &mut loops[instruction.immediate as usize]);
+                it.round_size = size;
+                if liveness.is_live(construct.start as usize) {
+                    let limit = size_limit(it, construct.hint);
+                    let most_rounds = (limit / size.max(1) + 1).min(if has_barrier { 1 } else { MAX_ROUNDS });
+                    let tests = exit_tests(body, liveness, construct);
+                    it.rounds = count_rounds(pool, body, construct, &tests, most_rounds).unwrap_or(0);
+                    let waits = it.rounds == 0 && it.is_wanted && !has_barrier && !outer.is_empty() && {
+                        let of_others = |loops: SmallVec<[u32; 4]>| loops.iter().any(|&id| id != instruction.immediate);
+                        tests.iter().any(|test| counters_behind(body, liveness, test.0).is_some_and(of_others))
+                    };
+                    // The last round of a `for` loop ends at its test.
+                    it.size = size * if waits { ASSUMED_ROUNDS } else { it.rounds.max(2) as usize - 1 };
+                    it.fits = (it.rounds > 0 || waits) && it.size <= limit;
+                }
+                let (before, barrier_before) = outer.pop().unwrap_or_default();
+                (size, has_barrier) = (before + if it.fits { it.size } else { size }, has_barrier | barrier_before);
+            }
+            Op::Barrier => (size, has_barrier) = (size + 1, true),
+            op => size += usize::from(liveness.is_live(index) && (!op.is_structure() || op.opens_construct())),
+        }
+    }
+}
+
+/// For each array that unrolling could free, the loops that it would take.
+fn needs_of_arrays(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Objects) -> Vec<Vec<u32>> {
+    let needs = objects.list.iter().map(|object| objects.is_worth_freeing(pool, body, object).then(Vec::new));
+    let mut needs: Vec<Option<Vec<u32>>> = needs.collect();
+    for &index in &objects.accesses {
+        let access = &body.instructions[index as usize];
+        for &address in body.args(access).iter().take(if access.op == Op::Copy { 2 } else { 1 }) {
+            let Some(place) = objects.place(pool, address).filter(|place| place.offset == Place::VARIES) else {
+                continue;
+            };
+            let need = &mut needs[place.object as usize];
+            *need = need.take().and_then(|mut loops| {
+                loops.extend(counters_behind(body, liveness, address)?);
+                Some(loops)
+            });
+        }
+    }
+    needs.into_iter().flatten().collect()
+}
+
+/// The loops from whose counters a value is computed, with those that bound them, if it depends on nothing else.
+fn counters_behind(body: &Body, liveness: &Liveness, value: Value) -> Option<SmallVec<[u32; 4]>> {
+    let (mut sources, mut loops): (SmallVec<[Value; MAX_SOURCES]>, SmallVec<[u32; 4]>) =
+        (smallvec![value], smallvec![]);
+    let mut visited = 0;
+    while let Some(&source) = sources.get(visited) {
+        visited += 1;
+        let Some(definition) = body.definition(source) else { continue };
+        let mut add = |value: Value| {
+            if !value.is_constant() && sources.len() <= MAX_SOURCES && !sources.contains(&value) {
+                sources.push(value);
+            }
+        };
+        match definition.op {
+            Op::Local => {}
+            Op::Carried => {
+                body.incoming(definition).for_each(&mut add);
+                if !loops.contains(&definition.immediate) {
+                    loops.push(definition.immediate);
+                    let (first_test, _) =
+                        *exit_tests(body, liveness, body.construct(definition.construct())).first()?;
+                    // One side of `&&` is enough to end the loop.
+                    let both = body.definition(first_test).filter(|test| matches!(test.op, Op::And | Op::Or));
+                    if both.is_none() {
+                        add(first_test);
+                    }
+                }
+            }
+            op if op.is_arithmetic() || op == Op::Offset => body.args(definition).iter().copied().for_each(add),
+            _ => return None,
+        }
+    }
+    (sources.len() <= MAX_SOURCES).then_some(loops)
+}
