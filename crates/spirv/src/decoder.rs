@@ -22,6 +22,13 @@ pub(crate) enum Value<'a> {
     UnknownOperation(u32),
 }
 
+impl Value<'_> {
+    #[inline]
+    fn words(self) -> usize {
+        if let Self::Number(_, words) | Self::String(words) = self { words.len() } else { 1 }
+    }
+}
+
 /// What to do with an opcode, enumerant or extended instruction that the grammar does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unknown {
@@ -42,6 +49,26 @@ fn invalid<T>(cause: std::fmt::Arguments) -> Result<T, Fault> {
 #[cold]
 fn unknown(what: &str, value: u32) -> Fault {
     Fault::Unknown(format!("{what} {value} is unknown"))
+}
+
+/// Checks a module against the grammar, and shows each instruction with the indexes of those of its operand words
+/// that use an id. That includes the result type, but not the result.
+pub fn walk<'a>(module: &'a [u32], mut visit: impl FnMut(Instruction<'a>, &[usize])) -> Result<(), BinaryError> {
+    let (mut decoder, mut indexes) = (Decoder::new(module, Unknown::Refuse), Vec::new());
+    for instruction in crate::instructions(module)? {
+        let instruction = instruction?;
+        let entry = decoder.decode(instruction)?.expect("nothing is skipped");
+        let result_index = entry.has_result().then_some(usize::from(entry.has_result_type()));
+        indexes.clear();
+        let mut index = 0;
+        for value in &decoder.values {
+            index += usize::from(result_index == Some(index));
+            indexes.extend(matches!(value, Value::Id(_)).then_some(index));
+            index += value.words();
+        }
+        visit(instruction, &indexes);
+    }
+    Ok(())
 }
 
 /// In `Decoder::types`, marks an id that is defined but has no type.
@@ -148,7 +175,7 @@ impl<'a> Decoder<'a> {
             } else {
                 let value = self.value(expected.kind, instruction, rest)?;
                 self.values.push(value);
-                if let Value::Number(_, words) | Value::String(words) = value { words.len() } else { 1 }
+                value.words()
             };
             rest = &rest[length..];
         }

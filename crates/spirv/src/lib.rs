@@ -30,6 +30,7 @@ mod version;
 mod writer;
 
 pub use assembler::{AssemblyError, AssemblyOptions, assemble, decode_text, is_assembly};
+pub use decoder::walk;
 pub use disassembler::{Disassembly, DisassemblyOptions, SourceLines, disassemble};
 pub use generated::constants::*;
 pub use reader::{BinaryError, Header, Instruction, Instructions, from_bytes, instructions, to_bytes};

@@ -1,7 +1,7 @@
 //! Scalar constants, and the values that they take when nothing is specialized.
 
 use super::{Reflection, Type, TypeId};
-use crate::op;
+use crate::{Id, op};
 use std::fmt;
 
 /// An array length or a work-group dimension.
@@ -45,6 +45,18 @@ pub struct SpecConstant {
 }
 
 impl Reflection {
+    /// The scalar constant that an id of the module stands for.
+    pub fn constant(&self, id: Id) -> Option<Constant> {
+        self.constants.get(&id).map(|&(constant, _)| constant)
+    }
+
+    /// The words of a literal of a numeric type, from the assembler's syntax.
+    pub fn parse_literal(&self, ty: TypeId, text: &str) -> Option<Vec<u32>> {
+        let number_type = self.number_type(ty)?;
+        let bits = number_type.parse(text.as_bytes()).ok()?;
+        Some([bits as u32, (bits >> 32) as u32].into_iter().take(number_type.words()).collect())
+    }
+
     /// A specialization constant's default, as the assembler would read it.
     pub fn default_text(&self, constant: &SpecConstant) -> String {
         let Some(number_type) = self.number_type(constant.ty) else { return (constant.default != 0).to_string() };

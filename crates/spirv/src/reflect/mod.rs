@@ -44,6 +44,8 @@ pub struct Reflection {
     /// What the kernels need besides their arguments.
     pub resources: Vec<Resource>,
     types: Vec<types::SizedType>,
+    /// Each scalar constant with its width.
+    constants: rustc_hash::FxHashMap<crate::Id, (Constant, u32)>,
 }
 
 /// A kernel or shader.

@@ -23,8 +23,6 @@ struct Scan<'a> {
     types: FxHashMap<Id, TypeId>,
     /// Stands for a type that is missing or was skipped.
     unknown_type: TypeId,
-    /// Each scalar constant with its width.
-    constants: FxHashMap<Id, (Constant, u32)>,
     composites: FxHashMap<Id, &'a [Id]>,
     variables: FxHashMap<Id, usize>,
     /// The variables and functions that each function names.
@@ -64,6 +62,7 @@ impl<'a> Scan<'a> {
             kernels: Vec::new(),
             resources: Vec::new(),
             types: Vec::new(),
+            constants: FxHashMap::default(),
         };
         Self {
             unknown_type: reflection.add_type(Type::Void),
@@ -72,7 +71,6 @@ impl<'a> Scan<'a> {
             names: FxHashMap::default(),
             decorations: FxHashMap::default(),
             types: FxHashMap::default(),
-            constants: FxHashMap::default(),
             composites: FxHashMap::default(),
             variables: FxHashMap::default(),
             uses: FxHashMap::default(),
@@ -245,7 +243,7 @@ impl<'a> Scan<'a> {
     }
 
     fn scalar(&self, id: Id) -> Constant {
-        self.constants.get(&id).map_or(Constant::UNKNOWN, |&(constant, _)| constant)
+        self.reflection.constant(id).unwrap_or(Constant::UNKNOWN)
     }
 
     fn constant(&mut self, opcode: u16, ty: Id, id: Id, operands: &'a [u32]) {
@@ -263,7 +261,10 @@ impl<'a> Scan<'a> {
             }
             (op::SpecConstantOp, &[operation, ref inputs @ ..]) => {
                 let integer = |id| {
-                    self.constants.get(id).and_then(|&(input, bits)| Some(Integer { value: input.default?, bits }))
+                    self.reflection
+                        .constants
+                        .get(id)
+                        .and_then(|&(input, bits)| Some(Integer { value: input.default?, bits }))
                 };
                 inputs
                     .iter()
@@ -283,7 +284,9 @@ impl<'a> Scan<'a> {
         };
         let default = value.map(|value| Integer { value, bits }.unsigned());
         let spec_id = decorations.get(decoration::SpecId);
-        self.constants.insert(id, (Constant { default, spec_id, derived: opcode == op::SpecConstantOp }, bits));
+        self.reflection
+            .constants
+            .insert(id, (Constant { default, spec_id, derived: opcode == op::SpecConstantOp }, bits));
         match (spec_id, default) {
             (Some(spec_id), Some(default)) => {
                 let name = self.name_of((id, None));
