@@ -14,12 +14,31 @@ struct Command {
     run: fn(&[String]) -> Result,
 }
 
-const COMMANDS: &[Command] = &[Command {
-    name: "grammar",
-    arguments: "DIRECTORY [--check]",
-    purpose: "Generate the SPIR-V tables from the JSON grammars of SPIRV-Headers (include/spirv/unified1)",
-    run: grammar::run,
-}];
+const COMMANDS: &[Command] = &[
+    Command {
+        name: "grammar",
+        arguments: "DIRECTORY [--check]",
+        purpose: "Generate the SPIR-V tables from the JSON grammars of SPIRV-Headers (include/spirv/unified1)",
+        run: grammar::run,
+    },
+    Command {
+        name: "coefficients",
+        arguments: "",
+        purpose: "Derive the constants and polynomials of the math library",
+        run: |arguments| delegate("tephrite-numerics", "coefficients", arguments),
+    },
+];
+
+/// Runs a command of another package, so that only those who use it build its dependencies.
+fn delegate(package: &str, command: &str, arguments: &[String]) -> Result {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--package", package, "--manifest-path"]).arg(workspace().join("Cargo.toml"));
+    if cargo.args(["--", command]).args(arguments).status()?.success() {
+        Ok(())
+    } else {
+        Err(format!("`{command}` failed").into())
+    }
+}
 
 /// The root of the workspace.
 fn workspace() -> &'static Path {

@@ -1,0 +1,53 @@
+//! Measures the worst error of each math function on Vulkan drivers.
+
+mod error;
+mod format;
+mod functions;
+mod inputs;
+
+pub use format::Format;
+pub use functions::{FUNCTIONS, Function};
+pub use inputs::Input;
+
+use crate::Result;
+
+/// How many inputs go to a device at once.
+const BATCH: usize = 1 << 18;
+
+/// One function of one type, ready to be called.
+pub trait Callable {
+    fn call(&self, inputs: &[Input]) -> Result<Vec<f64>>;
+    /// Whether subnormal numbers may count as zero.
+    fn may_flush(&self) -> bool;
+}
+
+/// The call with the largest error.
+#[derive(Clone, Copy, Debug)]
+pub struct Worst {
+    /// In ULP.
+    pub error: f64,
+    pub input: Input,
+    pub expected: f64,
+    pub result: f64,
+}
+
+/// Gives the same inputs to each callable, so that each reference value is computed once.
+pub fn measure(function: &Function, format: Format, samples: usize, callables: &[&dyn Callable]) -> Result<Vec<Worst>> {
+    let mut inputs = inputs::inputs(function, format, samples).peekable();
+    let first = *inputs.peek().ok_or("there are no inputs")?;
+    let mut worst = vec![Worst { error: -1.0, input: first, expected: 0.0, result: 0.0 }; callables.len()];
+    while inputs.peek().is_some() {
+        let batch: Vec<Input> = inputs.by_ref().take(BATCH).collect();
+        let references: Vec<f64> = batch.iter().copied().map(function.reference).collect();
+        for (callable, worst) in callables.iter().zip(&mut worst) {
+            let may_flush = callable.may_flush();
+            for ((&input, &expected), result) in batch.iter().zip(&references).zip(callable.call(&batch)?) {
+                let error = error::error(function, input, expected, result, may_flush);
+                if error > worst.error {
+                    *worst = Worst { error, input, expected, result };
+                }
+            }
+        }
+    }
+    Ok(worst)
+}

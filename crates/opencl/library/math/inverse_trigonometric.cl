@@ -1,0 +1,46 @@
+// Arc sine, arc cosine and arc tangent.
+
+// asin(a) up to one half, and acos(a) / 2 above it, which is asin(sqrt((1 - a) / 2)).
+template <T: WIDE_FLOATS> inline T __arc(T a) {
+    T gap = mad(a, (T)-0.5f, (T)0.5f), root = __root(gap);
+    T square = a > 0.5f ? gap : a * a, sine = a > 0.5f ? root : a;
+    T angle = mad(sine * square, __asin_polynomial(square), sine);
+    return a > 1 ? NAN : angle;
+}
+
+template <T: WIDE_FLOATS> lanewise T asin(T x) {
+    T angle = __arc(fabs(x));
+    return copysign(fabs(x) > 0.5f ? mad(angle, (T)-2, HALF_PI) : angle, x);
+}
+
+template <T: WIDE_FLOATS> lanewise T acos(T x) {
+    T angle = __arc(fabs(x));
+    return x > 0.5f ? 2 * angle : x < -0.5f ? 2 * (HALF_PI - angle) : HALF_PI - copysign(angle, x);
+}
+
+// atan(x) for `x` in [0, 1].
+template <T: WIDE_FLOATS> inline T __atan_reduced(T x) { return mad(x * (x * x), __atan_polynomial(x * x), x); }
+
+template <T: gen(float)> when (RELAXED) T atan(T x) = glsl(Atan);
+
+template <T: WIDE_FLOATS> lanewise T atan(T x) {
+    T a = fabs(x), inverse = __quotient((T)1, a > 0x1p100f ? 0x1p100f : a), angle = __atan_reduced(a > 1 ? inverse : a);
+    return copysign(a > 1 ? HALF_PI - angle : angle, x);
+}
+
+// Vulkan's own instruction is undefined at the origin, which the relaxed function is not.
+template <T: gen(float)> T __atan2(T y, T x) = glsl(Atan2);
+template <T: gen(float)> when (RELAXED) inline T atan2(T y, T x) { return __atan2(y, x == 0 & y == 0 ? (T)1 : x); }
+
+template <T: WIDE_FLOATS> lanewise T atan2(T y, T x) {
+    bool is_steep = fabs(y) > fabs(x);
+    T rise = is_steep ? fabs(x) : fabs(y), run = is_steep ? fabs(y) : fabs(x);
+    T angle = __atan_reduced(__divide(rise, run));
+    angle = rise == run ? HALF_PI / 2 : angle;
+    angle = __is_negligible(run) ? rise * 0 : angle;
+    angle = is_steep ? HALF_PI - angle : angle;
+    return copysign(__top(x) < 0 ? 2 * HALF_PI - angle : angle, y);
+}
+
+template <T: gen(WIDE_FLOATS), NAME: asin acos atan> inline T ${NAME}pi(T x) { return NAME(x) * ONE_OVER_PI; }
+template <T: gen(WIDE_FLOATS)> inline T atan2pi(T y, T x) { return atan2(y, x) * ONE_OVER_PI; }

@@ -1,0 +1,90 @@
+// Square and cube roots.
+
+template <T: gen(WIDE_FLOATS)> T __rsqrt(T x) = glsl(InverseSqrt);
+
+// Newton's step from an estimate of 1 / sqrt(x).
+inline double __improve_rsqrt(double x, double estimate) {
+    return mad(mad(-x * estimate, estimate, 1.0), 0.5 * estimate, estimate);
+}
+
+// sqrt(x) within 0.86 ULP, for zero and for `x` in [2^-104, 2^126].
+template <T: WIDE_FLOATS> inline T __root(T x) {
+    T inverse = __rsqrt(x + 0x1p-126f);
+#if T == double
+    inverse = __improve_rsqrt(x, inverse);
+#endif
+    T root = x * inverse;
+    return mad(mad(-root, root, x), 0.5f * inverse, root);
+}
+
+// `x` times the power of four that brings it into [1, 4).
+template <T: WIDE_FLOATS> inline T __radicand(T x) { return __significand(x) * (__exponent(x) & 1 ? 2.0f : 1.0f); }
+
+// `root` if `x` is positive and finite, or else the square root of `x`.
+template <T: WIDE_FLOATS> inline T __sqrt_or(T x, T root) {
+#if !finite_math
+    root = x < INFINITY ? root : x;
+    root = x < 0 ? NAN : root;
+#endif
+    return __is_negligible(x) ? x * 0 : root;
+}
+
+template <T: gen(WIDE_FLOATS)> when (RELAXED) T sqrt(T x) = glsl(Sqrt);
+
+// The exact remainder tells whether a neighbour of the estimate is nearer (Tuckerman's test).
+template <T: WIDE_FLOATS> when (T == double || correctly_rounded_divide_sqrt) lanewise T sqrt(T x) {
+    T radicand = __radicand(x), root = __root(radicand);
+    root = root < 1 ? 1 : root;
+    T rest = -__excess(root, root, radicand), step = root * ULP_OF_ONE;
+    root += rest > step ? ULP_OF_ONE : rest <= -step ? -ULP_OF_ONE : 0;
+    return __sqrt_or(x, root * __power_of_two(x, __exponent(x) >> 1));
+}
+
+// The device's root may be 6.5 ULP off. Heron's step, with a weight just under one half, brings that within 3 ULP
+// and leaves a correctly rounded root as it is.
+lanewise inline float sqrt(float x) {
+    float root = native_sqrt(x);
+    return __sqrt_or(x, mad(x / root - root, 0.4375f, root));
+}
+
+template <T: gen(WIDE_FLOATS)> when (RELAXED) T rsqrt(T x) = glsl(InverseSqrt);
+
+template <T: WIDE_FLOATS> lanewise inline T rsqrt(T x) {
+#if T == float
+    T result = __rsqrt(x);
+#else
+    T radicand = __radicand(x), result = __improve_rsqrt(radicand, __improve_rsqrt(radicand, __rsqrt(radicand)));
+    result *= __power_of_two(x, -(__exponent(x) >> 1));
+#endif
+#if !finite_math
+    result = x > 0 ? result : NAN;
+    result = x == INFINITY ? 0 : result;
+    result = __is_negligible(x) ? copysign((T)INFINITY, x) : result;
+#endif
+    return result;
+}
+
+// Newton's step from an estimate of the cube root.
+template <T: WIDE_FLOATS> inline T __improve_cbrt(T x, T estimate) {
+    T square = estimate * estimate;
+    return estimate + __quotient(mad(-square, estimate, x), 3 * square);
+}
+
+template <T: WIDE_FLOATS> lanewise T cbrt(T x) {
+    int exponent = __exponent(x), third = ((exponent + 3072) * 21846 >> 16) - 1024, odd = exponent - 3 * third;
+    T significand = __significand(x), radicand = significand * __power_of_two(x, odd);
+    T root = __cbrt_polynomial(significand) * (odd == 0 ? 1 : odd == 1 ? CBRT_2 : CBRT_2 * CBRT_2);
+    root = __improve_cbrt(radicand, root);
+#if T == double
+    root = __improve_cbrt(radicand, root);
+#endif
+    return __is_ordinary(x) ? copysign(root * __power_of_two(x, third), x) : x + x;
+}
+
+template <T: WIDE_FLOATS> lanewise T hypot(T x, T y) {
+    int exponent = clamp(max(__raw_exponent(x), __raw_exponent(y)), MIN_EXPONENT, MAX_EXPONENT - 1);
+    T a = x * __power_of_two(x, -exponent), b = y * __power_of_two(x, -exponent), square = mad(a, a, b * b);
+    T result = __root(square) * __power_of_two(x, exponent);
+    result = x == 0 || y == 0 ? fabs(x) + fabs(y) : result;
+    return fabs(x) == INFINITY || fabs(y) == INFINITY ? INFINITY : result;
+}

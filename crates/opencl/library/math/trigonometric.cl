@@ -1,0 +1,100 @@
+// Sine, cosine and tangent. Each splits the size of its argument into n * pi / 2 + r, with |r| at most pi / 4.
+
+// (r, n mod 4) for a large `a`, after Payne and Hanek (1983): the significand times that window of the bits of 2 / pi
+// which gives two bits before the point, and enough after it to survive the worst cancellation.
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> noinline V __reduce_large(T a) {
+    int position = __raw_exponent(a) - PRECISION + 31, first = position >> 5, shift = position & 31;
+    uint high = __top(a) & by_precision(0x7fffff, 0xfffff) | 1 << TOP_FRACTION_BITS, later = 0, carry = 0, second_carry = 0;
+    uint4 words = 0;
+    for (int index = first + by_precision(3, 6); index >= first; index--) {
+        uint word = __two_over_pi_word(a, index), window = word << shift | later >> 1 >> 31 - shift;
+        later = word;
+#if T == float
+        uint product = window * high + carry;
+        carry = mul_hi(window, high) + (product < carry);
+#else
+        uint low = as_uint2(a).x, product = window * low + carry, upper = mul_hi(window, low) + (product < carry);
+        uint middle = window * high + upper;
+        carry = middle + second_carry;
+        second_carry = mul_hi(window, high) + (middle < upper) + (carry < middle);
+#endif
+        words = (uint4)(product, words.xyz);
+    }
+
+    // From one half up, the fraction is taken from the next quadrant.
+    uint quadrant = words.x + 0x20000000 >> 30;
+    int sign = (int)(words.x << 2) >> 31;
+    words ^= (uint)sign;
+#if T == float
+    uint upper = words.x << 2 | words.y >> 30, lower = words.y << 2 | words.z >> 30;
+    int zeros = clz(upper);
+    T r = (T)mul_hi(upper << zeros | lower >> 32 - zeros, QUARTER_PI_WORD) * __power_of_two(a, -31 - zeros);
+#else
+    T upper = (T)(words.x & 0x3fffffff) * 0x1p-30, lower = (T)words.y * 0x1p-62, head = upper + lower;
+    T rest = upper - head + lower + mad((T)words.z, 0x1p-94, (T)words.w * 0x1p-126), r = head * HALF_PI;
+    r += __excess(head, HALF_PI, r) + mad(rest, HALF_PI, head * HALF_PI_REST);
+#endif
+    return (V)(a < INFINITY ? __flip_sign(r, sign) : NAN, (T)quadrant);
+}
+
+// (r, n) for a >= 0. While `n` is small, its products with the first three parts of pi / 2 are exact, and so are the
+// first two differences (Cody and Waite). `r` is then rounded twice, or once if `is_tight`.
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline V __reduce(T a, bool is_tight) {
+    T n = __rint(a * TWO_OVER_PI), exact = mad(n, -HALF_PI_2, mad(n, -HALF_PI_1, a)), r = mad(n, -HALF_PI_3, exact);
+    r = is_tight ? r + mad(n, -HALF_PI_4, mad(n, -HALF_PI_3, exact - r)) : mad(n, -HALF_PI_4, r);
+    V parts = (V)(r, n);
+    if (a > by_precision(6400.0f, 0x1p22))
+        parts = __reduce_large(a);
+    return parts;
+}
+
+// (r, n) for the angle a * pi, where a >= 0.
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline V __reduce_half_turns(T a) {
+    a = mad(__floor(a * 0.5f), (T)-2, a);
+    T n = __rint(2 * a);
+    return (V)(mad(n, (T)-0.5f, a) * (2 * HALF_PI), n);
+}
+
+// sin((n + ahead) * pi / 2 + r)
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline T __sine(V parts, int ahead) {
+    int n = __integer(parts.y) + ahead;
+    T r = parts.x, square = r * r;
+    T sine = mad(r * square, __sin_polynomial(square), r), cosine = mad(square, __cos_polynomial(square), (T)1);
+    return __flip_sign(n & 1 ? cosine : sine, n << 30);
+}
+
+// tan(n * pi / 2 + r)
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline T __tangent(V parts) {
+    T r = parts.x, square = r * r, tangent = mad(r * square, __tan_polynomial(square), r);
+    T inverse = __close_quotient((T)-1, tangent);
+    return __integer(parts.y) & 1 ? inverse : tangent;
+}
+
+template <T: gen(float), NAME: sin cos tan> when (RELAXED) inline T NAME(T x) { return native_$NAME(x); }
+template <T: gen(float), NAME: sin cos tan> when (RELAXED) inline T ${NAME}pi(T x) { return native_$NAME(x * M_PI_F); }
+
+template <A: WRITABLE> when (RELAXED) lanewise inline float sincos(float x, A float *cosine) {
+    *cosine = native_cos(x);
+    return native_sin(x);
+}
+
+template <T: WIDE_FLOATS> lanewise T sin(T x) { return __flip_sign(__sine(__reduce(fabs(x), false), 0), __top(x)); }
+template <T: WIDE_FLOATS> lanewise T cos(T x) { return __sine(__reduce(fabs(x), false), 1); }
+template <T: WIDE_FLOATS> lanewise T tan(T x) { return __flip_sign(__tangent(__reduce(fabs(x), true)), __top(x)); }
+
+template <T: WIDE_FLOATS, V = vector_of(T, 2), A: WRITABLE> lanewise T sincos(T x, A T *cosine) {
+    V parts = __reduce(fabs(x), false);
+    *cosine = __sine(parts, 1);
+    return __flip_sign(__sine(parts, 0), __top(x));
+}
+
+// Adding zero makes a negative zero positive.
+template <T: WIDE_FLOATS> lanewise T sinpi(T x) { return __flip_sign(__sine(__reduce_half_turns(fabs(x)), 0) + 0, __top(x)); }
+template <T: WIDE_FLOATS> lanewise T cospi(T x) { return __sine(__reduce_half_turns(fabs(x)), 1) + 0; }
+
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> lanewise T tanpi(T x) {
+    V parts = __reduce_half_turns(fabs(x));
+    int n = __integer(parts.y);
+    T tangent = __tangent(parts), on_axis = __flip_sign(n & 1 ? (T)INFINITY : 0, n << 30);
+    return __flip_sign(parts.x == 0 ? on_axis : tangent, __top(x));
+}
