@@ -6,6 +6,9 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tephrite_source::Name;
+
+use crate::attribute::Layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Scalar {
@@ -193,7 +196,9 @@ const SPACE_SHIFT: u32 = 3;
 const SPACE_MASK: u32 = 15 << SPACE_SHIFT;
 const ALIGN_SHIFT: u32 = 7;
 const ALIGN_MASK: u32 = 31 << ALIGN_SHIFT;
-const INDEX_SHIFT: u32 = 12;
+/// In an array, or behind a pointer, each element takes a multiple of 16 bytes, as in std140.
+const PADDED: u32 = 1 << 12;
+const INDEX_SHIFT: u32 = 13;
 const QUALIFIER_MASK: u32 = (1 << ALIGN_SHIFT) - 1;
 
 /// Each scalar has eight indices: one for each of `LANES`, and one for its atomic type.
@@ -205,6 +210,9 @@ const FIRST_DERIVED: u32 = FIRST_IMAGE + 3 * ImageShape::ALL.len() as u32;
 
 /// How many pointer, array, record and function types a program may have.
 pub(crate) const MAX_TYPES: usize = (1 << (32 - INDEX_SHIFT)) - FIRST_DERIVED as usize;
+
+/// The most bytes that an object may have.
+pub(crate) const MAX_OBJECT_SIZE: u64 = i32::MAX as u64;
 
 /// A set of `const`, `volatile` and `restrict`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -364,6 +372,20 @@ impl Type {
         Type(self.0 & !ALIGN_MASK | (alignment.trailing_zeros() + 1) << ALIGN_SHIFT)
     }
 
+    /// This type as an element that takes a multiple of 16 bytes.
+    pub const fn padded(self) -> Type {
+        Type(self.0 | PADDED)
+    }
+
+    /// `other` in place of this type, keeping the qualifiers, address space and alignment.
+    pub const fn replaced(self, other: Type) -> Type {
+        Type(self.0 & ((1 << INDEX_SHIFT) - 1) | other.unqualified().0)
+    }
+
+    pub const fn is_padded(self) -> bool {
+        self.0 & PADDED != 0
+    }
+
     const fn explicit_alignment(self) -> Option<u32> {
         match (self.0 & ALIGN_MASK) >> ALIGN_SHIFT {
             0 => None,
@@ -396,10 +418,10 @@ pub(crate) enum Kind {
     Event,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Member {
     /// None for an anonymous struct or union.
-    pub name: Option<u32>,
+    pub name: Option<Name>,
     pub ty: Type,
     pub offset: u32,
 }
@@ -412,11 +434,22 @@ pub(crate) struct Record {
     pub is_union: bool,
     pub is_complete: bool,
     pub has_const_member: bool,
-    /// How many arrays and records nest inside it, itself included.
+    /// How many records nest inside it, itself included.
     pub depth: u32,
     pub members: Vec<Member>,
     pub size: u32,
     pub alignment: u32,
+    /// Where an annotation replaces C's layout.
+    pub layout: Option<Layout>,
+}
+
+impl Record {
+    /// What stands for the tag in the spelling of a record that has none.
+    pub const UNNAMED: &str = "(unnamed)";
+
+    pub fn is_unnamed(&self) -> bool {
+        self.spelling.ends_with(Record::UNNAMED)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -520,9 +553,10 @@ impl Types {
         if element.is_error() {
             return Type::ERROR;
         }
-        let size = self.size(element).saturating_mul(length.unwrap_or(0).into());
+        let size = self.stride(element).saturating_mul(length.unwrap_or(0).into());
         let bare = Type(element.0 & !QUALIFIER_MASK);
-        self.intern(Kind::Array(bare, length), size, self.alignment(element)).within(element)
+        let alignment = self.alignment(element).max(if element.is_padded() { 16 } else { 1 });
+        self.intern(Kind::Array(bare, length), size, alignment).within(element)
     }
 
     pub fn function(&mut self, signature: Signature) -> Type {
@@ -617,6 +651,11 @@ impl Types {
         }
     }
 
+    /// The bytes from one element of this type to the next.
+    pub fn stride(&self, ty: Type) -> u64 {
+        if ty.is_padded() { self.size(ty).next_multiple_of(16) } else { self.size(ty) }
+    }
+
     pub fn alignment(&self, ty: Type) -> u32 {
         ty.explicit_alignment().unwrap_or_else(|| match self.derived(ty) {
             Some(Derived { kind: Kind::Record(id), .. }) => self.record(*id).alignment.max(1),
@@ -631,7 +670,7 @@ impl Types {
         while !left.is(right) {
             (left, right) = match (self.kind(left), self.kind(right)) {
                 (Kind::Error, _) | (_, Kind::Error) => return true,
-                (Kind::Pointer(a), Kind::Pointer(b)) if a.0 & QUALIFIER_MASK == b.0 & QUALIFIER_MASK => (a, b),
+                (Kind::Pointer(a), Kind::Pointer(b)) if (a.0 ^ b.0) & (QUALIFIER_MASK | PADDED) == 0 => (a, b),
                 (Kind::Array(a, m), Kind::Array(b, n)) if m == n || m.is_none() || n.is_none() => (a, b),
                 (Kind::Function(a), Kind::Function(b)) => {
                     return self.compatible_signatures(self.signature(a), self.signature(b), across_units);
