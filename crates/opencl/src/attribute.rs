@@ -42,6 +42,7 @@ pub(crate) enum AttributeKind {
     BuiltIn(u32),
     Flat,
     NoPerspective,
+    Patch,
     Layout(Layout),
     BitCast,
     BranchWeights(u32, u32),

@@ -94,7 +94,7 @@ impl Tree {
     #[inline]
     pub fn constant(&self, expr: ExprId) -> Option<u64> {
         match self[expr].kind {
-            ExprKind::Constant([low, high]) => Some(u64::from(low) | u64::from(high) << 32),
+            ExprKind::Constant(constant) => Some(constant.bits()),
             _ => None,
         }
     }
@@ -104,17 +104,6 @@ impl Tree {
     pub fn truth(&self, condition: ExprId) -> Option<bool> {
         let bits = self.constant(condition)?;
         Some(self[condition].ty.as_scalar().map_or(bits != 0, |scalar| crate::arithmetic::is_true(scalar, bits)))
-    }
-
-    /// The text, up to its first zero, of the constant string that a pointer expression names.
-    pub fn string(&self, mut expr: ExprId) -> Option<&[u8]> {
-        while let ExprKind::Convert(operand) = self[expr].kind {
-            expr = operand;
-        }
-        let ExprKind::AddressOf(array) = self[expr].kind else { return None };
-        let ExprKind::Variable(variable) = self[array].kind else { return None };
-        let data = self[variable].data.filter(|_| self[variable].is_read_only())?;
-        self[data].bytes.split(|&byte| byte == 0).next()
     }
 }
 
@@ -134,8 +123,8 @@ pub(crate) enum ExprKind {
     Error,
     /// The name of a function, until its call is parsed.
     Callee(Name),
-    /// A scalar, a null pointer, an event or a sampler: the low word and the high one.
-    Constant([u32; 2]),
+    /// A scalar, a null pointer, an event or a sampler.
+    Constant(Constant),
 
     Variable(VariableId),
     /// A compound literal: the variable is initialized, and is the result.
@@ -190,9 +179,23 @@ pub(crate) enum ExprKind {
     Unreachable,
 }
 
+/// 64 bits in two words, so that nodes need no more alignment than their ids.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Constant([u32; 2]);
+
+impl Constant {
+    pub fn new(bits: u64) -> Constant {
+        Constant([bits as u32, (bits >> 32) as u32])
+    }
+
+    pub fn bits(self) -> u64 {
+        u64::from(self.0[0]) | u64::from(self.0[1]) << 32
+    }
+}
+
 impl ExprKind {
     pub fn constant(bits: u64) -> ExprKind {
-        ExprKind::Constant([bits as u32, (bits >> 32) as u32])
+        ExprKind::Constant(Constant::new(bits))
     }
 }
 
@@ -338,7 +341,7 @@ pub(crate) struct Variable {
     pub pos: Pos,
     pub storage: Storage,
     /// The constant that a scalar or a sampler always holds.
-    pub value: Option<[u32; 2]>,
+    pub value: Option<Constant>,
     /// The initial value of a variable that is not automatic.
     pub data: Option<DataId>,
     pub address_is_taken: bool,

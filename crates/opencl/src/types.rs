@@ -198,7 +198,9 @@ const ALIGN_SHIFT: u32 = 7;
 const ALIGN_MASK: u32 = 31 << ALIGN_SHIFT;
 /// In an array, or behind a pointer, each element takes a multiple of 16 bytes, as in std140.
 const PADDED: u32 = 1 << 12;
-const INDEX_SHIFT: u32 = 13;
+/// A vector of three whose fourth lane may be another member.
+const WITHOUT_PADDING: u32 = 1 << 13;
+const INDEX_SHIFT: u32 = 14;
 const QUALIFIER_MASK: u32 = (1 << ALIGN_SHIFT) - 1;
 
 /// Each scalar has eight indices: one for each of `LANES`, and one for its atomic type.
@@ -384,6 +386,14 @@ impl Type {
 
     pub const fn is_padded(self) -> bool {
         self.0 & PADDED != 0
+    }
+
+    pub const fn without_padding(self) -> Type {
+        Type(self.0 | WITHOUT_PADDING)
+    }
+
+    pub const fn lacks_padding(self) -> bool {
+        self.0 & WITHOUT_PADDING != 0
     }
 
     const fn explicit_alignment(self) -> Option<u32> {

@@ -8,7 +8,8 @@ use super::resolve::{Overload, resolve};
 use super::synchronization::{self, Order, Scope};
 use super::tables::{Builtin, Implementation, lookup};
 use crate::Options;
-use crate::types::{Scalar, Space, Type, Types};
+use crate::representation::{convert, ir_type, is_negative, reinterpret};
+use crate::types::{Space, Type, Types};
 
 /// What stands after `=` in the library. `special(X)` names one of these directly.
 pub(super) enum Operation {
@@ -60,22 +61,10 @@ pub(crate) struct Site<'a> {
     pub types: &'a mut Types,
     pub options: &'a Options,
     /// The function that is, or will be, compiled from an overload's source.
-    pub function_for: &'a mut dyn FnMut(&Overload) -> FunctionId,
+    pub function_for: &'a mut dyn FnMut(&Overload, &Types) -> FunctionId,
 }
 
 pub(super) type Values = SmallVec<[Value; 16]>;
-
-fn ir_type(ty: Type) -> ir::Type {
-    match ty.numeric() {
-        Some((Scalar::Bool, _)) => ir::Type::BOOL,
-        Some((scalar, lanes)) if scalar.is_float() => ir::Type::float(scalar.bits()).with_lanes(lanes),
-        Some((scalar, lanes)) if scalar.is_signed() => ir::Type::signed(scalar.bits()).with_lanes(lanes),
-        Some((scalar, lanes)) => ir::Type::unsigned(scalar.bits()).with_lanes(lanes),
-        None if ty.is_void() => ir::Type::VOID,
-        None if ty.is(Type::EVENT) => ir::Type::U32,
-        None => ir::Type::ADDRESS,
-    }
-}
 
 impl Site<'_> {
     /// Emits a call whose arguments have the types of the parameters. The value of a `void` call means nothing.
@@ -84,7 +73,7 @@ impl Site<'_> {
             Implementation::Operation(operation) => self.operation(operation, overload, arguments),
             Implementation::Lanewise => self.lanewise(overload, arguments),
             Implementation::Text => {
-                let function = (self.function_for)(overload);
+                let function = (self.function_for)(overload, self.types);
                 Ok(self.builder.call(function, ir_type(overload.result), arguments))
             }
         }
@@ -151,7 +140,7 @@ impl Site<'_> {
             }
             Operation::Identity => arguments.first().copied().unwrap_or_else(|| builder.u32(0)),
             Operation::Reinterpret => reinterpret(builder, ty, arguments[0]),
-            Operation::Convert => convert(builder, ty, arguments[0]),
+            Operation::Convert => convert(builder, arguments[0], overload.params[0], overload.result),
             Operation::Select => {
                 let condition = match ty.is_vector() {
                     true => is_negative(builder, arguments[2]),
@@ -233,44 +222,6 @@ impl Site<'_> {
         });
         self.builder.global_address(id, 0)
     }
-}
-
-fn is_negative(builder: &mut Builder, value: Value) -> Value {
-    let ty = builder.type_of(value);
-    let signed = builder.bitcast(ty.with_scalar(ir::Type::signed(ty.bits())), value);
-    builder.compare_with(Op::SLt, signed, 0)
-}
-
-/// Between types of one size, where three lanes have the size of four.
-fn reinterpret(builder: &mut Builder, ty: ir::Type, mut value: Value) -> Value {
-    if builder.type_of(value) == ir::Type::ADDRESS {
-        value = builder.emit(Op::ToInteger, builder.size_type(), &[value]);
-    }
-    match (builder.type_of(value).lanes() == 3, ty.lanes() == 3) {
-        (true, false) => {
-            let padded = builder.swizzle(value, [0, 1, 2, 2]);
-            builder.bitcast(ty, padded)
-        }
-        (false, true) => {
-            let padded = builder.bitcast(ty.with_lanes(4), value);
-            builder.swizzle(padded, 0..3)
-        }
-        _ => builder.bitcast(ty, value),
-    }
-}
-
-pub(super) fn convert(builder: &mut Builder, ty: ir::Type, value: Value) -> Value {
-    let from = builder.type_of(value);
-    let op = match (from.is_float(), ty.is_float()) {
-        _ if from == ty => return value,
-        (false, false) => return builder.resize(ty, value, from.is_signed()),
-        (true, true) => Op::FConvert,
-        (true, false) if ty.is_signed() => Op::FToS,
-        (true, false) => Op::FToU,
-        (false, true) if from.is_signed() => Op::SToF,
-        (false, true) => Op::UToF,
-    };
-    builder.emit(op, ty, &[value])
 }
 
 fn shuffle(builder: &mut Builder, arguments: &[Value]) -> Value {

@@ -27,6 +27,7 @@ static ANNOTATIONS: WordTable = word_table!(lines "
     bltin built_in
     flat
     noperspective
+    patch
     layout layout
     btcast
     bratio true, false
@@ -85,7 +86,7 @@ impl Parser<'_> {
                 ExecutionModel(_) | WorkgroupSize(_) | ExecutionMode(..) if subject != Subject::EntryPoint => {
                     "an entry point"
                 }
-                Set(_) | Binding(_) | Location(_) | BuiltIn(_) | Flat | NoPerspective if subject != Subject::Parameter => {
+                Set(_) | Binding(_) | Location(_) | BuiltIn(_) | Flat | NoPerspective | Patch if subject != Subject::Parameter => {
                     "a parameter of an entry point"
                 }
                 SpecId(_) if !matches!(subject, Subject::Parameter | Subject::Variable) => {
@@ -163,6 +164,7 @@ fn meaning(word: &str, operands: &[Marked]) -> Result<Option<AttributeKind>, Str
         "bltin" => AttributeKind::BuiltIn(number(0)?),
         "flat" => AttributeKind::Flat,
         "noperspective" => AttributeKind::NoPerspective,
+        "patch" => AttributeKind::Patch,
         "layout" => AttributeKind::Layout(match number(0)? {
             0 => Layout::Std430,
             1 => Layout::Std140,

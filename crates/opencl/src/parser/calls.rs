@@ -6,8 +6,7 @@ use tephrite_source::{Name, Pos};
 use super::conversions::Purpose;
 use super::scope::Symbol;
 use super::{Parsed, Parser};
-use crate::builtins::ranking::{self, Rank, Ranks};
-use crate::builtins::{self, Builtin};
+use crate::builtins::{self, Builtin, Rank, Ranks};
 use crate::tree::{Expr, ExprId, ExprKind, FunctionId};
 use crate::types::Type;
 
@@ -130,7 +129,7 @@ impl Parser<'_> {
         if let Some(rival) = rival.filter(|&rival| declared().all(|id| parameters(id) != rival)) {
             candidates.extend(ranks(rival).map(|ranks| (None, ranks)));
         }
-        let (problem, mut noted): (_, Vec<_>) = match (!candidates.is_empty()).then(|| ranking::best(&candidates)) {
+        let (problem, mut noted): (_, Vec<_>) = match (!candidates.is_empty()).then(|| builtins::best(&candidates)) {
             Some(Ok(best)) => match candidates[best].0 {
                 Some(id) => return self.function_call(id, start, pos),
                 None => return Some(self.builtin_call(builtin?, name, start, pos)),

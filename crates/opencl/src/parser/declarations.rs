@@ -9,7 +9,7 @@ use super::specifiers::{Specifiers, StorageClass};
 use super::{Abandoned, Parsed, Parser};
 use crate::attribute::{Attribute, AttributeKind, find_attribute, has_attribute, requested_alignment};
 use crate::evaluate::Evaluator;
-use crate::tree::{Data, ExprId, ExprKind, Stmt, Storage, Variable, VariableId};
+use crate::tree::{Constant, Data, ExprId, ExprKind, Stmt, Storage, Variable, VariableId};
 use crate::types::{Kind, Qualifiers, Scalar, Space, Type};
 use crate::{keywords as kw, warnings};
 
@@ -266,7 +266,7 @@ impl Parser<'_> {
         let variable = &mut self.tree[id];
         variable.is_set = variable.storage != Storage::Automatic;
         if matches!(variable.storage, Storage::Specialized(_)) {
-            variable.value = Some([0; 2]);
+            variable.value = Some(Constant::new(0));
         }
     }
 
@@ -317,7 +317,7 @@ impl Parser<'_> {
 
     fn fold_value(&mut self, id: VariableId, value: ExprId) {
         let bits = Evaluator::new(&self.tree, &self.types).scalar(value);
-        self.tree[id].value = bits.map(|bits| [bits as u32, (bits >> 32) as u32]);
+        self.tree[id].value = bits.map(Constant::new);
     }
 
     fn require_folded(&mut self, id: VariableId, value: ExprId, what: &str) {

@@ -81,8 +81,9 @@ pub(crate) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(preprocessor: Preprocessor<'a>, program: Program, options: &'a Options) -> Self {
-        Parser {
+    /// Adds a unit to the program.
+    pub fn parse(preprocessor: Preprocessor<'a>, program: Program, options: &'a Options) -> Self {
+        let mut parser = Parser {
             preprocessor,
             types: program.types,
             tree: program.tree,
@@ -101,7 +102,9 @@ impl<'a> Parser<'a> {
             contracts: true,
             loop_hint: Hint::None,
             scratch: Vec::new(),
-        }
+        };
+        parser.translation_unit();
+        parser
     }
 
     pub fn into_program(self) -> Program {
@@ -118,7 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     /// translation-unit: external-declaration*
-    pub fn translation_unit(&mut self) {
+    fn translation_unit(&mut self) {
         self.advance();
         while !self.at_end() {
             self.recovering(Self::external_declaration);

@@ -209,15 +209,16 @@ impl Parser<'_> {
         record.alignment = rules.alignment.unwrap_or(1).max(if rules.layout == Some(Layout::Std140) { 16 } else { 1 });
         let mut size = 0_u64;
         for field in fields {
-            let ty = rules.layout.map_or(field.ty, |layout| self.rebuild(field.ty, layout, field.pos, rebuilt));
+            let mut ty = rules.layout.map_or(field.ty, |layout| self.rebuild(field.ty, layout, field.pos, rebuilt));
             let natural = if rules.is_packed || field.is_packed { 1 } else { self.types.alignment(ty) };
             let alignment = natural.max(field.alignment.unwrap_or(1));
             let offset = if record.is_union { 0 } else { size.next_multiple_of(alignment.into()) };
-            size = size.max(match ty.numeric() {
+            let mut end = offset + self.types.size(ty);
+            if let Some((scalar, 3)) = ty.numeric().filter(|_| rules.layout.is_some()) {
                 // In the layouts of GLSL, a scalar may follow a vector of three at once.
-                Some((scalar, 3)) if rules.layout.is_some() => offset + 3 * u64::from(scalar.size()),
-                _ => offset + self.types.size(ty),
-            });
+                (ty, end) = (ty.without_padding(), end - u64::from(scalar.size()));
+            }
+            size = size.max(end);
             let inner = self.types.as_record(self.types.innermost_element(ty));
             record.alignment = record.alignment.max(alignment);
             record.has_const_member |= ty.is_const() || inner.is_some_and(|inner| inner.has_const_member);
