@@ -64,7 +64,8 @@ impl<'a> Evaluator<'a> {
                 let rest = source.bytes.get(start as usize..).unwrap_or_default();
                 write(data, offset, &rest[..rest.len().min(size as usize)]);
                 let inside = source.pointers.iter().filter(|pointer| pointer.offset.wrapping_sub(start) < size);
-                let moved = |pointer: &StoredPointer| StoredPointer { offset: pointer.offset - start + offset, ..*pointer };
+                let moved =
+                    |pointer: &StoredPointer| StoredPointer { offset: pointer.offset - start + offset, ..*pointer };
                 data.pointers.extend(inside.map(moved));
             }
             _ => {
@@ -107,7 +108,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::Shuffle(list) => pick(&self.concatenate(tree.operands(list).take(2))?, &tree.list(list)[2..]),
             ExprKind::Lane(vector, index) => smallvec![*self.lanes(vector)?.get(self.scalar(index)? as usize)?],
             ExprKind::Convert(operand) => match self.element(operand) {
-                Some(from) => self.lanes(operand)?.iter().map(|&bits| arithmetic::convert(from, scalar, bits)).collect(),
+                Some(from) => {
+                    self.lanes(operand)?.iter().map(|&bits| arithmetic::convert(from, scalar, bits)).collect()
+                }
                 None if scalar == Scalar::Bool => smallvec![self.is_true(operand)?.into()],
                 None => match self.pointer(operand)? {
                     Address { variable: None, offset } => smallvec![arithmetic::wrap(scalar, offset as u64)],
@@ -176,7 +179,9 @@ impl<'a> Evaluator<'a> {
         let stride = self.stride(self.tree[left].ty)?;
         let (left, right) = (self.pointer(left)?, self.pointer(right)?);
         let result = match op {
-            BinaryOp::Equal | BinaryOp::NotEqual if left.variable != right.variable => (op == BinaryOp::NotEqual).into(),
+            BinaryOp::Equal | BinaryOp::NotEqual if left.variable != right.variable => {
+                (op == BinaryOp::NotEqual).into()
+            }
             _ if left.variable != right.variable => return None,
             BinaryOp::Subtract => left.offset.wrapping_sub(right.offset).checked_div(stride)? as u64,
             _ => arithmetic::binary(op, Scalar::Long, left.offset as u64, right.offset as u64)?,

@@ -54,12 +54,17 @@ impl Language for OpenCl<'_> {
         match query {
             Query::Attribute => parser::is_known_attribute(name),
             Query::Builtin => {
-                parser::is_gnu_builtin(name) || name.starts_with("__builtin_") && builtins::lookup(name, false).is_some()
+                parser::is_gnu_builtin(name)
+                    || name.starts_with("__builtin_") && builtins::lookup(name, false).is_some()
             }
             Query::Feature => matches!(
                 name,
-                "attribute_overloadable" | "attribute_ext_vector_type" | "c_alignas" | "c_alignof"
-                    | "c_generic_selections" | "c_static_assert"
+                "attribute_overloadable"
+                    | "attribute_ext_vector_type"
+                    | "c_alignas"
+                    | "c_alignof"
+                    | "c_generic_selections"
+                    | "c_static_assert"
             ),
         }
     }
@@ -73,7 +78,9 @@ fn conditional_macro(name: &str, options: &Options) -> Option<Cow<'static, str>>
     let version = options.version as u32;
     let is_defined = match name {
         "__OPENCL_C_VERSION__" | "__OPENCL_VERSION__" => return Some(version.to_string().into()),
-        "__SIZEOF_POINTER__" | "__SIZEOF_SIZE_T__" => return Some(if options.wide_pointers { "8" } else { "4" }.into()),
+        "__SIZEOF_POINTER__" | "__SIZEOF_SIZE_T__" => {
+            return Some(if options.wide_pointers { "8" } else { "4" }.into());
+        }
         "__FAST_RELAXED_MATH__" => options.fast_relaxed_math || options.native_math,
         "__IMAGE_SUPPORT__" => options.features.images,
         "FP_FAST_FMAF" => options.features.fused_fma,
@@ -92,11 +99,22 @@ pub(crate) fn has_extension(name: &str, options: &Options) -> bool {
         "fp64" => features.fp64,
         "int64_base_atomics" | "int64_extended_atomics" => features.int64_atomics,
         "3d_image_writes" | "depth_images" => features.images,
-        "subgroups" | "subgroup_extended_types" | "subgroup_non_uniform_vote" | "subgroup_ballot"
-        | "subgroup_non_uniform_arithmetic" | "subgroup_shuffle" | "subgroup_shuffle_relative"
-        | "subgroup_clustered_reduce" | "subgroup_rotate" => features.subgroups,
-        "byte_addressable_store" | "global_int32_base_atomics" | "global_int32_extended_atomics"
-        | "local_int32_base_atomics" | "local_int32_extended_atomics" | "extended_bit_ops" | "integer_dot_product" => true,
+        "subgroups"
+        | "subgroup_extended_types"
+        | "subgroup_non_uniform_vote"
+        | "subgroup_ballot"
+        | "subgroup_non_uniform_arithmetic"
+        | "subgroup_shuffle"
+        | "subgroup_shuffle_relative"
+        | "subgroup_clustered_reduce"
+        | "subgroup_rotate" => features.subgroups,
+        "byte_addressable_store"
+        | "global_int32_base_atomics"
+        | "global_int32_extended_atomics"
+        | "local_int32_base_atomics"
+        | "local_int32_extended_atomics"
+        | "extended_bit_ops"
+        | "integer_dot_product" => true,
         "cl_ext_float_atomics" => features.float_atomics,
         _ => false,
     }
@@ -113,7 +131,10 @@ fn has_feature(name: &str, options: &Options) -> bool {
     match name {
         "int64" | "integer_dot_product_input_4x8bit" | "integer_dot_product_input_4x8bit_packed" => true,
         _ if options.version < Version::V2_0 => false,
-        "atomic_order_acq_rel" | "atomic_order_seq_cst" | "atomic_scope_device" | "atomic_scope_all_devices"
+        "atomic_order_acq_rel"
+        | "atomic_order_seq_cst"
+        | "atomic_scope_device"
+        | "atomic_scope_all_devices"
         | "work_group_collective_functions" => true,
         "fp64" => features.fp64,
         "images" | "3d_image_writes" | "read_write_images" => features.images,
@@ -148,7 +169,8 @@ pub(crate) fn type_named(name: &str, version: Version, types: &Types) -> Option<
         _ => {
             let base = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
             let scalar = scalar_named(base)?;
-            let lanes = ["", "2", "3", "4", "8", "16"].contains(&&name[base.len()..]).then(|| name[base.len()..].parse());
+            let lanes =
+                ["", "2", "3", "4", "8", "16"].contains(&&name[base.len()..]).then(|| name[base.len()..].parse());
             Some(Type::vector(scalar, lanes?.unwrap_or(1)))
         }
     }

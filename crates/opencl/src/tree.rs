@@ -153,7 +153,10 @@ pub(crate) enum ExprKind {
     /// Two vectors, and for each lane its index into both together.
     Shuffle(List),
     /// An array or a record as pairs of an offset and an expression, on top of zeros unless it is `complete`.
-    Aggregate { parts: List, complete: bool },
+    Aggregate {
+        parts: List,
+        complete: bool,
+    },
 
     Unary(UnaryOp, ExprId),
     /// The operands have one type, but for a pointer's offset.
@@ -167,7 +170,12 @@ pub(crate) enum ExprKind {
     Conditional(List),
     Assign(ExprId, ExprId),
     /// A compound assignment or an increment. The target is converted to lanes of `computed_in` for the operation.
-    Update { operator: Operator, computed_in: Scalar, target: ExprId, operand: ExprId },
+    Update {
+        operator: Operator,
+        computed_in: Scalar,
+        target: ExprId,
+        operand: ExprId,
+    },
     /// `x++` and `x--`: this `Update`, giving the old value.
     Postfix(ExprId),
     Call(FunctionId, List),
@@ -353,7 +361,17 @@ pub(crate) struct Variable {
 
 impl Variable {
     pub fn new(name: Option<Name>, ty: Type, pos: Pos, storage: Storage) -> Variable {
-        Variable { name, ty, pos, storage, value: None, data: None, address_is_taken: false, is_set: true, loop_depth: 0 }
+        Variable {
+            name,
+            ty,
+            pos,
+            storage,
+            value: None,
+            data: None,
+            address_is_taken: false,
+            is_set: true,
+            loop_depth: 0,
+        }
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -245,7 +245,6 @@ impl Type {
     pub const CHAR: Type = Type::scalar(Scalar::Char);
     pub const INT: Type = Type::scalar(Scalar::Int);
     pub const UINT: Type = Type::scalar(Scalar::UInt);
-    pub const LONG: Type = Type::scalar(Scalar::Long);
     pub const ULONG: Type = Type::scalar(Scalar::ULong);
     pub const HALF: Type = Type::scalar(Scalar::Half);
     pub const FLOAT: Type = Type::scalar(Scalar::Float);

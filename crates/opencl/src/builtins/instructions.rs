@@ -4,6 +4,7 @@ use tephrite_ir::{self as ir, Builder, Effects, ImageType, Intrinsic, TypeKind, 
 use tephrite_spirv::{dim, image_format, op};
 
 use super::operations::Values;
+use crate::representation::{interface_type, ir_type};
 use crate::types::{Access, ImageShape, Kind, Type, Types};
 
 const MAX_INPUTS: usize = 6;
@@ -84,14 +85,17 @@ impl Instruction {
     pub fn emit(
         &self,
         builder: &mut Builder,
-        ty: ir::Type,
+        result: Type,
         params: &[Type],
         types: &Types,
         arguments: &[Value],
     ) -> Value {
+        // The type of an image says whether its texels are signed.
+        let typed = if params.iter().any(|param| param.is_image()) { interface_type } else { ir_type };
+        let ty = typed(result);
         // A write has its texel last, a read gives one, and a query may take the image for one of floats.
         let texel = match self.opcode {
-            op::ImageWrite => arguments.last().map_or(ty, |&texel| builder.type_of(texel)),
+            op::ImageWrite => params.last().map_or(ty, |&texel| typed(texel)),
             op::ImageQuerySize | op::ImageQuerySizeLod | op::ImageQueryLevels => ir::Type::F32,
             _ => ty,
         };
@@ -100,7 +104,7 @@ impl Instruction {
                 let view = builder.intern_type(TypeKind::Image(image_type(shape, access, texel.scalar())));
                 builder.load(view, arguments[usize::from(index)], 1)
             }
-            _ => arguments[usize::from(index)],
+            _ => builder.bitcast(typed(params[usize::from(index)]), arguments[usize::from(index)]),
         };
         let in_order = (0..if self.inputs[0].is_none() { arguments.len() as u8 } else { 0 }).map(Input::Argument);
         let operands: Values = (in_order.chain(self.inputs.into_iter().flatten()))
@@ -122,7 +126,8 @@ impl Instruction {
             .collect();
         let base = if self.is_glsl { Intrinsic::glsl(self.opcode) } else { Intrinsic::core(self.opcode, self.effects) };
         let intrinsic = Intrinsic { lanewise: self.is_lanewise, capabilities: self.capabilities, ..base };
-        builder.intrinsic(intrinsic, ty, &operands)
+        let value = builder.intrinsic(intrinsic, ty, &operands);
+        if ty == ir_type(result) { value } else { builder.bitcast(ir_type(result), value) }
     }
 }
 

@@ -129,10 +129,10 @@ impl Site<'_> {
             }
             Operation::Instruction(ref instruction) if instruction.is_lanewise() => {
                 let arguments = self.spread(overload, arguments).1;
-                instruction.emit(self.builder, ty, &overload.params, self.types, &arguments)
+                instruction.emit(self.builder, overload.result, &overload.params, self.types, &arguments)
             }
             Operation::Instruction(ref instruction) => {
-                instruction.emit(builder, ty, &overload.params, self.types, arguments)
+                instruction.emit(builder, overload.result, &overload.params, self.types, arguments)
             }
             Operation::Call(builtin) => {
                 let (types, arguments) = self.spread(overload, arguments);
@@ -187,7 +187,7 @@ impl Site<'_> {
                 let (is_wanted, null) = (builder.compare_with(Op::IEq, space, wanted as u64), builder.zero(ty));
                 builder.select(is_wanted, arguments[0], null)
             }
-            Operation::Printf => super::printf::emit(builder, arguments)?,
+            Operation::Printf => super::printf::emit(builder, &overload.params, arguments)?,
         })
     }
 

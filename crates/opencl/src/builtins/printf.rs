@@ -2,16 +2,17 @@
 
 use tephrite_ir::{Builder, ConstantKind, Flags, GlobalKind, Op, PrintfFormat, Space, Type, Value};
 
-use super::operations::convert;
+use crate::representation::is_signed;
+use crate::types;
 
 /// How many values are visited in the search for the literals that a `%s` can print.
 const MAX_STRING_CHOICES: usize = 256;
 
-pub(super) fn emit(builder: &mut Builder, arguments: &[Value]) -> Result<Value, String> {
+pub(super) fn emit(builder: &mut Builder, params: &[types::Type], arguments: &[Value]) -> Result<Value, String> {
     let text = literal(builder, arguments[0]).ok_or("the format of `printf` must be a string literal")?;
     let mut conversions = conversions(&text);
     let (mut words, mut argument_sizes) = (Vec::new(), Vec::new());
-    for &argument in &arguments[1..] {
+    for (&argument, &ty) in arguments.iter().zip(params).skip(1) {
         let is_string = conversions.next() == Some('s');
         let value = match builder.type_of(argument) {
             Type::ADDRESS if is_string => string_id(builder, argument)?,
@@ -22,8 +23,8 @@ pub(super) fn emit(builder: &mut Builder, arguments: &[Value]) -> Result<Value, 
         let start = words.len();
         for lane in builder.lanes_of(value) {
             let lane = match builder.type_of(lane) {
-                Type::F16 => convert(builder, Type::F32, lane),
-                Type::I8 | Type::I16 | Type::U8 | Type::U16 => convert(builder, Type::U32, lane),
+                Type::F16 => builder.emit(Op::FConvert, Type::F32, &[lane]),
+                Type::U8 | Type::U16 => builder.resize(Type::U32, lane, is_signed(ty)),
                 _ => lane,
             };
             let bits = builder.bitcast(Type::U32.with_lanes(builder.type_of(lane).bits() / 32), lane);
@@ -33,8 +34,7 @@ pub(super) fn emit(builder: &mut Builder, arguments: &[Value]) -> Result<Value, 
     }
     drop(conversions);
     let format = register(builder, PrintfFormat { text, argument_sizes });
-    let status = builder.emit_with(Op::Printf, Type::U32, format, Flags::NONE, &words);
-    Ok(builder.bitcast(Type::I32, status))
+    Ok(builder.emit_with(Op::Printf, Type::U32, format, Flags::NONE, &words))
 }
 
 /// The letter that ends each conversion specification.

@@ -8,7 +8,7 @@ use super::places::Place;
 use super::{Lowering, Origin, declaration};
 use crate::builtins::{self, Overload, Site};
 use crate::representation::ir_type;
-use crate::tree::{FunctionId, List};
+use crate::tree::{ExprId, FunctionId, List};
 use crate::types::{Type, Types};
 
 type Arguments = SmallVec<[Value; 8]>;
@@ -16,7 +16,7 @@ type Arguments = SmallVec<[Value; 8]>;
 impl Lowering<'_> {
     fn arguments(&mut self, list: List) -> Arguments {
         let tree = self.tree;
-        let argument = |expr| match self.types.is_aggregate(tree[expr].ty) {
+        let argument = |expr: ExprId| match self.types.is_aggregate(tree[expr].ty) {
             true => self.aggregate_argument(expr),
             false => self.value(expr),
         };
@@ -59,7 +59,13 @@ impl Lowering<'_> {
     }
 
     /// Calls the built-in function with just this signature, if there is one.
-    pub(super) fn call_by_name(&mut self, name: &str, parameters: &[Type], result: Type, arguments: &[Value]) -> Option<Value> {
+    pub(super) fn call_by_name(
+        &mut self,
+        name: &str,
+        parameters: &[Type],
+        result: Type,
+        arguments: &[Value],
+    ) -> Option<Value> {
         let builtin = builtins::lookup(name, true)?;
         let index = self.overloads.resolve(self.types, self.options, builtin, parameters, true).ok()?;
         let overload = &self.overloads[index];
@@ -81,7 +87,8 @@ impl Lowering<'_> {
                 ir::Function { location, ..declaration(name, &overload.params, overload.result, types) }
             })
         };
-        let mut site = Site { builder: self.b, types: self.types, options: self.options, function_for: &mut function_for };
+        let mut site =
+            Site { builder: self.b, types: self.types, options: self.options, function_for: &mut function_for };
         site.emit(overload, arguments).unwrap_or_else(|message| {
             self.error(message);
             nothing

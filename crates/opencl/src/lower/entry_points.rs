@@ -77,7 +77,8 @@ impl Lowering<'_> {
         }
         let size = Some(size.map(|length| self.group_length(length, parameters, pos)));
         let replaces = matches!(kind, AttributeKind::ExecutionMode(..));
-        if std::mem::replace(&mut kernel.required_size, size).is_some_and(|earlier| Some(earlier) != size) && !replaces {
+        if std::mem::replace(&mut kernel.required_size, size).is_some_and(|earlier| Some(earlier) != size) && !replaces
+        {
             self.report(pos, "this entry point already has another work-group size");
         }
     }
@@ -146,11 +147,14 @@ impl Lowering<'_> {
 
     fn parameter(&mut self, parameter: &Parameter, model: u32) -> Option<ir::Parameter> {
         let kind = self.parameter_kind(parameter, model).map_err(|message| self.report(parameter.pos, message)).ok()?;
-        let is_bound = matches!(kind, ParameterKind::Buffer { .. } | ParameterKind::Image { .. } | ParameterKind::Sampler);
+        let is_bound =
+            matches!(kind, ParameterKind::Buffer { .. } | ParameterKind::Image { .. } | ParameterKind::Sampler);
         for attribute in &parameter.attributes {
             let needed = match attribute.kind {
                 AttributeKind::Set(_) | AttributeKind::Binding(_) if !is_bound => "a buffer, an image or a sampler",
-                AttributeKind::Location(_) | AttributeKind::BuiltIn(_) if !matches!(kind, ParameterKind::Stage { .. }) => {
+                AttributeKind::Location(_) | AttributeKind::BuiltIn(_)
+                    if !matches!(kind, ParameterKind::Stage { .. }) =>
+                {
                     "an input or an output: a pointer with `aclspv_storage_class` 1 or 3"
                 }
                 AttributeKind::SpecId(_) if !matches!(kind, ParameterKind::Workgroup { .. }) => "a `local` array",
@@ -181,10 +185,14 @@ impl Lowering<'_> {
         };
         let whole = parameter.array.unwrap_or(pointee);
         match pointee.space() {
-            Space::Local if model != execution_model::GLCompute => Err("only a compute kernel has `local` memory".into()),
+            Space::Local if model != execution_model::GLCompute => {
+                Err("only a compute kernel has `local` memory".into())
+            }
             Space::Local => {
                 let length = match parameter.array.map(|array| self.types.kind(array)) {
-                    Some(Kind::Array(_, Some(0))) => return Err("the length of a `local` array must be positive".into()),
+                    Some(Kind::Array(_, Some(0))) => {
+                        return Err("the length of a `local` array must be positive".into());
+                    }
                     Some(Kind::Array(_, length)) => length,
                     _ => None,
                 };
@@ -209,7 +217,9 @@ impl Lowering<'_> {
         }
         if ty.numeric().is_none_or(|(_, lanes)| lanes > 4) || ty.is_padded() {
             let ty = self.types.spell(ty.unqualified());
-            return Err(format!("an input or output is a scalar, a vector of up to 4, or an array of those, not `{ty}`"));
+            return Err(format!(
+                "an input or output is a scalar, a vector of up to 4, or an array of those, not `{ty}`"
+            ));
         }
         let has = |kind| has_attribute(&parameter.attributes, &kind);
         let location = find_attribute!(parameter.attributes, AttributeKind::Location(location) => location);

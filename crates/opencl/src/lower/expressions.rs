@@ -76,7 +76,9 @@ impl Lowering<'_> {
     pub(super) fn partial(&mut self, mut expr: ExprId) -> Partial {
         use ExprKind::*;
         let base = self.frame.spine.len();
-        while let Binary(_, left, _) | And(left, _) | Or(left, _) | Comma(left, _) | Convert(left) = self.tree[expr].kind {
+        while let Binary(_, left, _) | And(left, _) | Or(left, _) | Comma(left, _) | Convert(left) =
+            self.tree[expr].kind
+        {
             self.frame.spine.push(expr);
             expr = left;
         }
@@ -195,7 +197,8 @@ impl Lowering<'_> {
             }
             ExprKind::Shuffle(list) => {
                 let all = self.concatenated(self.tree.operands(list).take(2));
-                let lanes: SmallVec<[Value; 16]> = self.tree.list(list)[2..].iter().map(|&it| all[it as usize]).collect();
+                let lanes: SmallVec<[Value; 16]> =
+                    self.tree.list(list)[2..].iter().map(|&it| all[it as usize]).collect();
                 self.b.vector(&lanes)
             }
             ExprKind::Conditional(list) => self.conditional(expr, list),

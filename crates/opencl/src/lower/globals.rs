@@ -37,7 +37,10 @@ impl Lowering<'_> {
         let name = name.map_or("", |name| self.context.names.text(name)).to_owned();
         if storage == Storage::Imported {
             let message = format!("`{name}` is used but never defined");
-            self.context.diagnostics.error(tephrite_source::Pos(self.b.location.0), message).note(pos, "its declaration");
+            self.context
+                .diagnostics
+                .error(tephrite_source::Pos(self.b.location.0), message)
+                .note(pos, "its declaration");
         }
         let bytes = ir::Bytes {
             space: ir_space(ty.space()),
@@ -65,9 +68,13 @@ impl Lowering<'_> {
     pub(super) fn specialized(&mut self, variable: VariableId, id: u32) -> Value {
         let ty = self.tree[variable].ty;
         match self.spec_constant(id) {
-            Some(value) if self.b.type_of(value).bits() == ir_type(ty).bits() && {
-                self.b.type_of(value).is_float() == ir_type(ty).is_float()
-            } => self.b.bitcast(ir_type(ty), value),
+            Some(value)
+                if self.b.type_of(value).bits() == ir_type(ty).bits() && {
+                    self.b.type_of(value).is_float() == ir_type(ty).is_float()
+                } =>
+            {
+                self.b.bitcast(ir_type(ty), value)
+            }
             _ => {
                 let message = format!("specialization constant {id} was declared before with another type");
                 self.context.diagnostics.error(self.tree[variable].pos, message);

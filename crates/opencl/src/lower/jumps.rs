@@ -151,7 +151,8 @@ impl<'a> Lowering<'a> {
         let repeat = edges.iter().any(|edge| edge.to <= edge.from).then(|| self.b.begin_loop(Hint::None));
         let (mut start, mut edges) = (0, edges.iter().peekable());
         for end in targets.iter().copied().filter(|&target| target > 0).chain([items.len()]) {
-            let (lowest, leader) = (if start == 0 { first } else { StmtId(items[start - 1] + 1) }, StmtId(items[start]));
+            let (lowest, leader) =
+                (if start == 0 { first } else { StmtId(items[start - 1] + 1) }, StmtId(items[start]));
             let (is_idle, is_here) = (self.seeks_nothing(), self.seeks(lowest..StmtId(leader.0 + 1)));
             let runs = self.b.binary(Op::Or, is_idle, is_here);
             let segment = self.b.begin_if(runs);
@@ -222,7 +223,11 @@ impl<'a> Lowering<'a> {
     /// Chooses the case as the label to seek, and then enters the body.
     pub(super) fn irregular_switch(&mut self, switch: &Switch) {
         let exit = self.b.begin_block();
-        let is_idle = if switch.cases.is_empty() && !self.is_entered(switch.body) { self.b.bool(true) } else { self.seeks_nothing() };
+        let is_idle = if switch.cases.is_empty() && !self.is_entered(switch.body) {
+            self.b.bool(true)
+        } else {
+            self.seeks_nothing()
+        };
         self.b.begin_if(is_idle);
         let selector = self.value(switch.selector);
         let default = switch.cases.iter().find(|case| case.values.is_none());
@@ -267,7 +272,9 @@ fn nested_scopes(edges: &[Edge]) -> Option<Vec<Scope>> {
     // Where two overlap, a block can start earlier, and a loop can end later.
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        for (left, right) in (0..scopes.len()).flat_map(|left| (0..scopes.len()).map(move |right| (left, right))).collect::<Vec<_>>() {
+        for (left, right) in
+            (0..scopes.len()).flat_map(|left| (0..scopes.len()).map(move |right| (left, right))).collect::<Vec<_>>()
+        {
             let (early, late) = (scopes[left].items.clone(), scopes[right].items.clone());
             if early.start < late.start && late.start < early.end && early.end < late.end {
                 match (scopes[left].is_loop, scopes[right].is_loop) {

@@ -185,7 +185,8 @@ impl<'a> Lowering<'a> {
         let Some(body) = &function.body else { return };
         self.body = Some(body);
         self.b.location = declared.location;
-        self.b.float_flags = if self.options.relaxed_accuracy() && !self.in_library { Flags::NONE } else { Flags::PRECISE };
+        self.b.float_flags =
+            if self.options.relaxed_accuracy() && !self.in_library { Flags::NONE } else { Flags::PRECISE };
         let mut arguments: Vec<Value> = declared.parameters.iter().map(|&ty| self.b.parameter(ty)).collect();
         let returns_aggregate = self.types.is_aggregate(self.types.signature(function.signature).result);
         self.frame.result = returns_aggregate.then(|| arguments.remove(0));
@@ -268,7 +269,8 @@ fn report_recursion(module: &ir::Module, context: &mut Context) {
 fn report_cycle(module: &ir::Module, cycle: &[(usize, Pos)], context: &mut Context) {
     const MAX_SHOWN: usize = 10;
     let name = |step: usize| &module.functions[cycle[step % cycle.len()].0].name;
-    let error = context.diagnostics.error(cycle[0].1, format!("`{}` calls itself, and OpenCL C has no recursion", name(0)));
+    let error =
+        context.diagnostics.error(cycle[0].1, format!("`{}` calls itself, and OpenCL C has no recursion", name(0)));
     if cycle.len() > 1 {
         error.label(format!("`{}` calls `{}`", name(0), name(1)));
     }

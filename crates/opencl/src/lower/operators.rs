@@ -27,7 +27,8 @@ impl Lowering<'_> {
 
     /// Lowers an `Update`, and gives the target's old value and its new one.
     pub(super) fn update(&mut self, expr: ExprId) -> (Value, Value) {
-        let Expr { kind: ExprKind::Update { operator, computed_in, target, operand }, ty, pos } = self.tree[expr] else {
+        let Expr { kind: ExprKind::Update { operator, computed_in, target, operand }, ty, pos } = self.tree[expr]
+        else {
             unreachable!("a postfix operator holds an update")
         };
         let wide = if ty.numeric().is_some() { Type::vector(computed_in, ty.lanes()) } else { ty };
@@ -84,7 +85,16 @@ impl Lowering<'_> {
             (_, _, signed) => {
                 // OpenCL takes the count modulo the width.
                 let count = self.b.binary_with(Op::And, value, u64::from(scalar.bits() - 1));
-                (if op == ShiftLeft { Op::Shl } else if signed { Op::AShr } else { Op::LShr }, count)
+                (
+                    if op == ShiftLeft {
+                        Op::Shl
+                    } else if signed {
+                        Op::AShr
+                    } else {
+                        Op::LShr
+                    },
+                    count,
+                )
             }
         };
         Partial::Value(self.b.binary(operation, left, value))

@@ -66,7 +66,12 @@ impl<'a> Lowering<'a> {
     }
 
     /// Takes the first of `count` arms whose condition holds, or else arm `count`.
-    pub(super) fn branches(&mut self, count: usize, condition: Condition<'_, 'a>, arm: &mut dyn FnMut(&mut Self, usize)) {
+    pub(super) fn branches(
+        &mut self,
+        count: usize,
+        condition: Condition<'_, 'a>,
+        arm: &mut dyn FnMut(&mut Self, usize),
+    ) {
         let flat = (count > MAX_NESTED_CHAIN).then(|| self.b.begin_block());
         for index in 0..count {
             let (truth, hint) = condition(self, index);
@@ -103,7 +108,9 @@ impl<'a> Lowering<'a> {
             };
             (truth, this.weights(ExprId(condition)))
         };
-        self.branches(arms.len(), &mut condition, &mut |this, index| body(index).into_iter().for_each(|it| this.statement(it)));
+        self.branches(arms.len(), &mut condition, &mut |this, index| {
+            body(index).into_iter().for_each(|it| this.statement(it))
+        });
     }
 
     fn loop_statement(&mut self, it: &Loop) {
@@ -157,7 +164,9 @@ impl<'a> Lowering<'a> {
             let last = cases.len() - 1;
             match case.values {
                 Some((low, high)) => {
-                    cases[last].values.extend((0..=high.wrapping_sub(low)).map(|it| self.b.number(ty, low.wrapping_add(it))));
+                    cases[last]
+                        .values
+                        .extend((0..=high.wrapping_sub(low)).map(|it| self.b.number(ty, low.wrapping_add(it))));
                 }
                 None => cases[last].default = true,
             }

@@ -80,13 +80,17 @@ impl Parser<'_> {
         use AttributeKind::*;
         for &Attribute { pos, ref kind } in attributes {
             let place = match kind {
-                RequiredSize(_) | SizeHint(_) | TypeHint(_) | RequiredSubgroupSize(_) if subject != Subject::EntryPoint => {
+                RequiredSize(_) | SizeHint(_) | TypeHint(_) | RequiredSubgroupSize(_)
+                    if subject != Subject::EntryPoint =>
+                {
                     "a kernel"
                 }
                 ExecutionModel(_) | WorkgroupSize(_) | ExecutionMode(..) if subject != Subject::EntryPoint => {
                     "an entry point"
                 }
-                Set(_) | Binding(_) | Location(_) | BuiltIn(_) | Flat | NoPerspective | Patch if subject != Subject::Parameter => {
+                Set(_) | Binding(_) | Location(_) | BuiltIn(_) | Flat | NoPerspective | Patch
+                    if subject != Subject::Parameter =>
+                {
                     "a parameter of an entry point"
                 }
                 SpecId(_) if !matches!(subject, Subject::Parameter | Subject::Variable) => {

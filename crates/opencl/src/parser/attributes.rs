@@ -80,7 +80,10 @@ impl Parser<'_> {
         let Some(kind) = kind else { return };
         let may_repeat = matches!(
             kind,
-            AttributeKind::Aligned(_) | AttributeKind::ExecutionMode(..) | AttributeKind::Visible(_) | AttributeKind::Unroll(_)
+            AttributeKind::Aligned(_)
+                | AttributeKind::ExecutionMode(..)
+                | AttributeKind::Visible(_)
+                | AttributeKind::Unroll(_)
         );
         let same_kind = |other: &&Attribute| std::mem::discriminant(&other.kind) == std::mem::discriminant(&kind);
         match if may_repeat { None } else { into.iter().find(same_kind) } {

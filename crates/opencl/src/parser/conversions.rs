@@ -113,7 +113,8 @@ impl Parser<'_> {
     /// `0` or `(void *)0`.
     pub(super) fn is_null(&self, expr: ExprId) -> bool {
         let ty = self.type_of(expr);
-        let is_untyped = |pointee: Type| pointee.is_void() && matches!(pointee.space(), Space::Private | Space::Generic);
+        let is_untyped =
+            |pointee: Type| pointee.is_void() && matches!(pointee.space(), Space::Private | Space::Generic);
         self.tree.constant(expr) == Some(0) && (ty.is_integer() || self.types.pointee(ty).is_some_and(is_untyped))
     }
 
@@ -187,7 +188,9 @@ impl Parser<'_> {
                 return self.convert(value, to);
             }
             (Kind::Pointer(_), Kind::Pointer(_)) => Some("the address spaces differ".into()),
-            (Kind::Pointer(_), Kind::Scalar(scalar)) | (Kind::Scalar(scalar), Kind::Pointer(_)) if scalar.is_integer() => {
+            (Kind::Pointer(_), Kind::Scalar(scalar)) | (Kind::Scalar(scalar), Kind::Pointer(_))
+                if scalar.is_integer() =>
+            {
                 Some("pointers and integers convert only by a cast".into())
             }
             (Kind::Scalar(_), Kind::Sampler) => Some("a sampler is made of constant `CLK_*` flags".into()),
@@ -288,7 +291,10 @@ impl Parser<'_> {
             self.node(ExprKind::Reinterpret(value), to, pos)
         } else {
             let (from, to) = (self.spell(from), self.spell(to));
-            self.invalid(pos, format!("the bits of `{from}` cannot be taken as `{to}`: both must be numbers of one size"))
+            self.invalid(
+                pos,
+                format!("the bits of `{from}` cannot be taken as `{to}`: both must be numbers of one size"),
+            )
         }
     }
 }

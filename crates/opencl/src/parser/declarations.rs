@@ -188,9 +188,13 @@ impl Parser<'_> {
             Space::Constant => "",
             Space::Global if is_lasting && has_globals => "",
             _ if is_lasting && has_globals => "a program-scope or `static` variable must be `global` or `constant`",
-            _ if is_lasting => "a program-scope or `static` variable must be `constant`, unless -cl-std is CL2.0 or CL3.0",
+            _ if is_lasting => {
+                "a program-scope or `static` variable must be `constant`, unless -cl-std is CL2.0 or CL3.0"
+            }
             Space::Local if !self.function.is_entry_point => "a `local` variable can be declared only in a kernel",
-            Space::Local if self.scopes.depth() > 1 => "a `local` variable belongs in the outermost block of its kernel",
+            Space::Local if self.scopes.depth() > 1 => {
+                "a `local` variable belongs in the outermost block of its kernel"
+            }
             Space::Local if has_initializer => "a `local` variable cannot have an initializer",
             Space::Local => "",
             _ => "a variable in a function must be `private`, `local` or `constant`",
@@ -291,9 +295,11 @@ impl Parser<'_> {
         match variable.storage {
             Storage::Automatic => {
                 let mut value = value;
-                if let Some(data) = self.as_table(value, if is_fixed { MIN_TABLE_SIZE } else { MIN_COPIED_TABLE_SIZE }) {
+                if let Some(data) = self.as_table(value, if is_fixed { MIN_TABLE_SIZE } else { MIN_COPIED_TABLE_SIZE })
+                {
                     if is_fixed {
-                        (self.tree[id].storage, self.tree[id].data) = (Storage::Internal, Some(self.tree.add_data(data)));
+                        (self.tree[id].storage, self.tree[id].data) =
+                            (Storage::Internal, Some(self.tree.add_data(data)));
                         return false;
                     }
                     value = self.add_table(variable.ty.in_space(Space::Constant), data, variable.pos);
@@ -307,7 +313,8 @@ impl Parser<'_> {
             _ => {
                 let data = self.constant_data(value);
                 self.tree[id].data = Some(self.tree.add_data(data));
-                if is_fixed && self.tree[id].value.is_none() && variable.ty.as_scalar().is_some_and(Scalar::is_integer) {
+                if is_fixed && self.tree[id].value.is_none() && variable.ty.as_scalar().is_some_and(Scalar::is_integer)
+                {
                     self.fold_value(id, value);
                 }
             }

@@ -108,7 +108,8 @@ impl Parser<'_> {
         while matches!(self.token.kind, TokenKind::LeftBracket | TokenKind::LeftParen) {
             self.descend()?;
             let (is_array, pos) = (self.at(TokenKind::LeftBracket), self.advance());
-            let suffix = if is_array { self.array_suffix()? } else { Derivation::Function(self.parameters(declarator)?) };
+            let suffix =
+                if is_array { self.array_suffix()? } else { Derivation::Function(self.parameters(declarator)?) };
             into.insert(suffixes_at, (suffix, pos));
         }
         self.nesting = nesting;

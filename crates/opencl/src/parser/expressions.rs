@@ -319,7 +319,9 @@ impl Parser<'_> {
     fn keyword_expression(&mut self) -> Parsed<ExprId> {
         let keyword = self.token.name().ok_or(Abandoned)?;
         let primary = match keyword {
-            kw::SIZEOF | kw::ALIGNOF | kw::ALIGNOF_SHORT | kw::ALIGNOF_GNU | kw::VEC_STEP => return self.measure(keyword),
+            kw::SIZEOF | kw::ALIGNOF | kw::ALIGNOF_SHORT | kw::ALIGNOF_GNU | kw::VEC_STEP => {
+                return self.measure(keyword);
+            }
             kw::EXTENSION => {
                 self.advance();
                 return self.cast_expression();
@@ -393,12 +395,16 @@ impl Parser<'_> {
             self.expect(TokenKind::Colon)?;
             let fits = ty.is_none_or(|ty| ty == ty.unqualified() && self.types.compatible(ty, subject, false));
             let expr = self.evaluated_if(fits, Self::assignment)?;
-            if fits && if ty.is_some() { &mut chosen } else { &mut default }.replace(expr).is_some() && !subject.is_error() {
+            if fits
+                && if ty.is_some() { &mut chosen } else { &mut default }.replace(expr).is_some()
+                && !subject.is_error()
+            {
                 self.error(case_pos, "an earlier case of this `_Generic` has the same type");
             }
         }
         self.expect(TokenKind::RightParen)?;
-        let missing = |this: &mut Self| this.invalid(pos, format!("this `_Generic` has no case for `{}`", this.spell(subject)));
+        let missing =
+            |this: &mut Self| this.invalid(pos, format!("this `_Generic` has no case for `{}`", this.spell(subject)));
         Ok(chosen.or(default).unwrap_or_else(|| missing(self)))
     }
 

@@ -261,7 +261,8 @@ impl Parser<'_> {
     /// Gives the last index.
     fn designate_elements(&mut self, array: Type, pos: Pos, copies: &mut SmallVec<[u32; 1]>) -> Parsed<u32> {
         let first = self.integer_constant("an index in a designator")?;
-        let last = if self.eat(TokenKind::Ellipsis) { self.integer_constant("an index in a designator")? } else { first };
+        let last =
+            if self.eat(TokenKind::Ellipsis) { self.integer_constant("an index in a designator")? } else { first };
         self.expect(TokenKind::RightBracket)?;
         let (first, last) = first.zip(last).ok_or(Abandoned)?;
         let problem = match self.types.element(array) {

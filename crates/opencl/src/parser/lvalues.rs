@@ -60,7 +60,9 @@ impl Parser<'_> {
             }
         };
         let subject = match self.tree[target].kind {
-            ExprKind::Variable(variable) if let Some(name) = self.tree[variable].name => format!("`{}`", self.text(name)),
+            ExprKind::Variable(variable) if let Some(name) = self.tree[variable].name => {
+                format!("`{}`", self.text(name))
+            }
             _ => format!("this `{}`", self.spell(ty)),
         };
         self.error(pos, format!("cannot assign to {subject}: {problem}"));

@@ -263,7 +263,9 @@ impl<'a> Parser<'a> {
     fn close_brace(&mut self, opening: Pos) -> Parsed<Pos> {
         if self.at(TokenKind::End) {
             let diagnostics = &mut self.preprocessor.context.diagnostics;
-            diagnostics.fatal(self.previous, "expected `}`, found the end of the file").note(opening, "to close this `{`");
+            diagnostics
+                .fatal(self.previous, "expected `}`, found the end of the file")
+                .note(opening, "to close this `{`");
             return Err(Abandoned);
         }
         let pos = self.expect(TokenKind::RightBrace)?;
@@ -304,7 +306,8 @@ impl<'a> Parser<'a> {
     /// Parses a statement, a declaration or a member, and after a syntax error skips the rest of it.
     #[inline]
     fn recovering(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<()>) {
-        let (nesting, braces, unevaluated, scratch) = (self.nesting, self.open_braces, self.unevaluated, self.scratch.len());
+        let (nesting, braces, unevaluated, scratch) =
+            (self.nesting, self.open_braces, self.unevaluated, self.scratch.len());
         let (depth, mark, is_for) = (self.scopes.depth(), self.function.mark(), self.token.is(kw::FOR));
         if parse(self).is_err() {
             (self.nesting, self.unevaluated) = (nesting, unevaluated);

@@ -90,7 +90,11 @@ impl Parser<'_> {
 
     #[inline]
     fn check_divisor(&mut self, op: BinaryOp, scalar: Scalar, divisor: u64, pos: Pos) {
-        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && divisor == 0 && scalar.is_integer() && self.unevaluated == 0 {
+        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+            && divisor == 0
+            && scalar.is_integer()
+            && self.unevaluated == 0
+        {
             self.warn(warnings::DIVISION_BY_ZERO, pos, "this divides by zero".into());
         }
     }
@@ -160,7 +164,8 @@ impl Parser<'_> {
 
     pub(super) fn check_stride(&mut self, pointee: Type, pos: Pos) {
         if !pointee.is_void() && !self.types.is_complete(pointee) {
-            let message = format!("a pointer to the incomplete type `{}` cannot be stepped", self.spell(pointee.unqualified()));
+            let message =
+                format!("a pointer to the incomplete type `{}` cannot be stepped", self.spell(pointee.unqualified()));
             self.error(pos, message);
         }
     }
@@ -174,7 +179,8 @@ impl Parser<'_> {
             (Some(first), Some(second)) => {
                 let is_same = self.types.compatible(first, second, false);
                 let pointee = if is_same { first } else { Type::VOID.within(first) };
-                let ty = self.types.pointer(pointee.qualified(second.qualifiers()).in_space(common_space(first, second)?));
+                let ty =
+                    self.types.pointer(pointee.qualified(second.qualifiers()).in_space(common_space(first, second)?));
                 if is_same || first.is_void() || second.is_void() {
                     return Some(ty);
                 }
@@ -191,12 +197,15 @@ impl Parser<'_> {
     #[cold]
     fn invalid_operands(&mut self, operator: &str, left: Type, right: Type, pos: Pos) -> ExprId {
         if !left.is_error() && !right.is_error() {
-            let message = format!("`{operator}` cannot be applied to `{}` and `{}`", self.spell(left), self.spell(right));
+            let message =
+                format!("`{operator}` cannot be applied to `{}` and `{}`", self.spell(left), self.spell(right));
             self.error(pos, message).help = match (left.numeric(), right.numeric()) {
                 (Some((_, lanes @ 2..)), Some((_, other))) if lanes == other && left != right => {
                     Some("vectors do not convert implicitly: use a `convert_*` function".into())
                 }
-                (Some((element, 2..)), Some((scalar, 1))) | (Some((scalar, 1)), Some((element, 2..))) if scalar > element => {
+                (Some((element, 2..)), Some((scalar, 1))) | (Some((scalar, 1)), Some((element, 2..)))
+                    if scalar > element =>
+                {
                     Some(format!("the scalar has a greater rank than the components: cast it to `{}`", element.name()))
                 }
                 _ => None,
@@ -230,11 +239,15 @@ impl Parser<'_> {
             None if first.is_void() || second.is_void() => Some(Type::VOID),
             None => self.common_pointer(if_true, if_false, pos),
         };
-        let Some(ty) = common.filter(|ty| !ty.is_error()) else { return self.invalid_operands("?:", first, second, pos) };
+        let Some(ty) = common.filter(|ty| !ty.is_error()) else {
+            return self.invalid_operands("?:", first, second, pos);
+        };
         let condition = if mask.is_vector() { condition } else { self.condition(condition) };
-        if mask.is_vector() && (mask.numeric().is_some_and(|it| it.0.is_float()) || truth_type(mask) != truth_type(ty)) {
+        if mask.is_vector() && (mask.numeric().is_some_and(|it| it.0.is_float()) || truth_type(mask) != truth_type(ty))
+        {
             let message = format!("`{}` cannot select between values of `{}`", self.spell(mask), self.spell(ty));
-            self.error(pos, message).help("a vector condition has integers of the same number and size as the result's");
+            self.error(pos, message)
+                .help("a vector condition has integers of the same number and size as the result's");
             return self.already_invalid(pos);
         }
         let (if_true, if_false) = (self.convert(if_true, ty), self.convert(if_false, ty));

@@ -37,7 +37,9 @@ impl Parser<'_> {
                     complaint = Some((warnings::UNSUPPORTED_EXTENSION, message));
                 }
             }
-            [] | ["clang" | "GCC", "diagnostic" | "system_header" | "fp", ..] | ["region" | "endregion" | "mark", ..] => {}
+            []
+            | ["clang" | "GCC", "diagnostic" | "system_header" | "fp", ..]
+            | ["region" | "endregion" | "mark", ..] => {}
             _ => complaint = Some((warnings::UNKNOWN_PRAGMAS, "this unknown pragma is ignored".into())),
         }
         if let Some((warning, message)) = complaint {

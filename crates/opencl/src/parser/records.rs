@@ -249,7 +249,11 @@ impl Parser<'_> {
 
     fn rebuild_element(&mut self, ty: Type, layout: Layout, pos: Pos, rebuilt: &mut Rebuilt) -> Type {
         let element = self.rebuild(ty, layout, pos, rebuilt);
-        if layout == Layout::Std140 && !self.types.size(element).is_multiple_of(16) { element.padded() } else { element }
+        if layout == Layout::Std140 && !self.types.size(element).is_multiple_of(16) {
+            element.padded()
+        } else {
+            element
+        }
     }
 
     fn rebuild(&mut self, ty: Type, layout: Layout, pos: Pos, rebuilt: &mut Rebuilt) -> Type {
@@ -277,7 +281,8 @@ impl Parser<'_> {
         } else if let Some(&known) = rebuilt.get(&id) {
             return Some(known);
         }
-        let field = |member: &Member| Field { name: member.name, pos, ty: member.ty, is_packed: false, alignment: None };
+        let field =
+            |member: &Member| Field { name: member.name, pos, ty: member.ty, is_packed: false, alignment: None };
         let fields: Vec<Field> = old.members.iter().map(field).collect();
         let spelling = format!("{} {}", if layout == Layout::Std140 { "std140" } else { "std430" }, old.spelling);
         let (new_id, ty) = self.types.add_record(Record { spelling, is_union: old.is_union, ..Record::default() });
@@ -293,6 +298,7 @@ impl Parser<'_> {
 
 /// The first of `choices` that holds both values, or else `ulong`.
 pub(super) fn smallest_integer(choices: &[Scalar], lowest: i128, highest: i128) -> Scalar {
-    let holds = |scalar, value: i128| arithmetic::integer_value(scalar, arithmetic::wrap(scalar, value as u64)) == value;
+    let holds =
+        |scalar, value: i128| arithmetic::integer_value(scalar, arithmetic::wrap(scalar, value as u64)) == value;
     choices.iter().copied().find(|&scalar| holds(scalar, lowest) && holds(scalar, highest)).unwrap_or(Scalar::ULong)
 }

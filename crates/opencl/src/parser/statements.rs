@@ -328,7 +328,8 @@ impl Parser<'_> {
         match switch.filter(|it| it.enclosure == enclosure) {
             Some(Breakable { selector: Some(scalar), cases, .. }) => {
                 let value = |number: i128| arithmetic::integer_value(*scalar, arithmetic::wrap(*scalar, number as u64));
-                if let Some((low, high)) = range.map(|(low, high)| (value(low), value(high))).filter(|it| it.0 <= it.1) {
+                if let Some((low, high)) = range.map(|(low, high)| (value(low), value(high))).filter(|it| it.0 <= it.1)
+                {
                     cases.push(Case { label, values: (!is_default).then_some((low as u64, high as u64)), pos });
                 }
             }
