@@ -3,6 +3,8 @@
 //! An integer is held in 64 bits, extended as its signedness says. A float of any width is held as the bits of the
 //! `f64` with the same value. One operation in `f64`, rounded again to a narrower type, is correctly rounded.
 
+use tephrite_ir as ir;
+
 use crate::tree::{BinaryOp, UnaryOp};
 use crate::types::Scalar;
 
@@ -30,7 +32,7 @@ pub(crate) fn round(scalar: Scalar, value: f64) -> u64 {
 #[inline]
 pub(crate) fn encode(scalar: Scalar, bits: u64) -> u64 {
     match scalar {
-        Scalar::Half => half_bits(f64::from_bits(bits)).into(),
+        Scalar::Half => ir::Type::F16.encode_float(f64::from_bits(bits)),
         Scalar::Float => (f64::from_bits(bits) as f32).to_bits().into(),
         _ => bits & u64::MAX >> (64 - scalar.bits()),
     }
@@ -39,36 +41,10 @@ pub(crate) fn encode(scalar: Scalar, bits: u64) -> u64 {
 /// The constant that has these bits in memory.
 pub(crate) fn decode(scalar: Scalar, bits: u64) -> u64 {
     match scalar {
-        Scalar::Half => half_value(bits as u16).to_bits(),
+        Scalar::Half => ir::Type::F16.decode_float(bits).to_bits(),
         Scalar::Float => f64::from(f32::from_bits(bits as u32)).to_bits(),
         _ => wrap(scalar, bits),
     }
-}
-
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
-}
-
-fn half_bits(value: f64) -> u16 {
-    let sign = u16::from(value.is_sign_negative()) << 15;
-    let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(-14);
-    if exponent > 15 {
-        return sign | if value.is_nan() { 0x7e00 } else { 0x7c00 };
-    }
-    // The leading one, and any carry out of it, add to the exponent field.
-    let significand = (value.abs() * power_of_two(10 - exponent)).round_ties_even() as u16;
-    sign | ((((exponent + 14) as u16) << 10) + significand)
-}
-
-fn half_value(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let magnitude = match exponent {
-        0 => fraction * power_of_two(-24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => (1024.0 + fraction) * power_of_two(exponent - 25),
-    };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }
 
 #[inline]
@@ -157,19 +133,6 @@ fn compare(op: BinaryOp, scalar: Scalar, left: u64, right: u64) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn halves_round_to_nearest_even() {
-        for bits in 0..0x7bff_u16 {
-            let (low, high) = (half_value(bits), half_value(bits + 1));
-            let tie = low.midpoint(high);
-            assert_eq!(half_bits(low), bits);
-            assert_eq!(half_bits(-tie), 0x8000 | (bits + (bits & 1)));
-            assert_eq!((half_bits(tie.next_down()), half_bits(tie.next_up())), (bits, bits + 1));
-        }
-        assert_eq!([65519.9, 65520.0, 1e9].map(half_bits), [0x7bff, 0x7c00, 0x7c00]);
-        assert_eq!([1.0, 0.333251953125].map(half_bits), [0x3c00, 0x3555]);
-    }
 
     #[test]
     fn a_long_rounds_once_on_its_way_to_float() {

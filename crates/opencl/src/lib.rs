@@ -6,6 +6,7 @@
 mod arithmetic;
 mod attribute;
 mod builtins;
+mod divergence;
 mod evaluate;
 mod flow;
 mod keywords;

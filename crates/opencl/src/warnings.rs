@@ -4,6 +4,7 @@ use tephrite_source::Warning;
 
 pub(crate) const ARRAY_BOUNDS: Warning = Warning::on("array-bounds");
 pub(crate) const DISCARDED_QUALIFIERS: Warning = Warning::on("discarded-qualifiers");
+pub(crate) const DIVERGENT_BARRIER: Warning = Warning::on("divergent-barrier");
 pub(crate) const DIVISION_BY_ZERO: Warning = Warning::on("division-by-zero");
 pub(crate) const EXCESS_INITIALIZERS: Warning = Warning::on("excess-initializers");
 pub(crate) const IGNORED_ATTRIBUTES: Warning = Warning::on("ignored-attributes");

@@ -43,10 +43,6 @@ impl Lowering<'_> {
             spelt.extend(self.spell_attribute(&attribute.kind).filter(|text| !spelt.contains(text)));
         }
         kernel.attributes = spelt.join(" ");
-        let states = |mode| entry.modes.iter().any(|stated| stated.mode == mode);
-        if entry.model == execution_model::Fragment && !states(execution_mode::OriginUpperLeft) {
-            entry.modes.push(ir::ExecutionMode { mode: execution_mode::OriginUpperLeft, operands: Vec::new() });
-        }
         self.output.module.entry_points.push(ir::EntryPoint { kernel: Some(kernel), ..entry });
     }
 

@@ -38,6 +38,7 @@ impl Lowering<'_> {
     /// Whether each lane differs from zero.
     pub(super) fn truth(&mut self, expr: ExprId) -> Value {
         let partial = self.partial(expr);
+        self.locate(self.tree[expr].pos);
         self.truth_of(partial, self.type_of(expr))
     }
 

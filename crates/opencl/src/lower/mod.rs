@@ -27,7 +27,7 @@ use crate::parser::Parser;
 use crate::representation::ir_type;
 use crate::tree::{Body, ExprId, FunctionId, Tree, VariableId};
 use crate::types::{Type, Types};
-use crate::{Options, Version};
+use crate::{Options, Version, divergence};
 
 /// Where a queued function's definition is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -120,6 +120,7 @@ pub(crate) fn lower(parser: &mut Parser, options: &Options) -> Option<ir::Module
     let (mut module, context) = (output.module, parser.context());
     report_recursion(&module, context);
     module.pool = builder.pool;
+    divergence::warn_of_barriers(&module, context);
     module.float_controls = ir::FloatControls {
         preserve_specials: !options.assumes_finite(),
         round_to_nearest: !options.relaxed_accuracy(),
