@@ -1,10 +1,7 @@
 //! Errors and warnings, and the sink that collects them.
 
 use crate::Span;
-
-/// Errors after this many are dropped, and [`Diagnostics::should_stop`] tells the parser to give up.
-pub(crate) const MAX_ERRORS: usize = 50;
-const MAX_WARNINGS: usize = 1000;
+use crate::limits::{MAX_ERRORS, MAX_WARNINGS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {

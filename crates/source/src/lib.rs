@@ -5,9 +5,13 @@
 //! through [`Files`].
 
 mod diagnostic;
+mod encoding;
+mod lexer;
+pub mod limits;
 pub mod literal;
 mod names;
 mod preprocessor;
+mod report;
 mod sources;
 mod token;
 mod words;
@@ -18,6 +22,7 @@ pub use preprocessor::{
     Dialect, Files, GlslProfile, GlslVersion, Language, MacroOption, NoFiles, Predefined, Preprocessor,
     PreprocessorOptions, Query, Unit,
 };
+pub use report::{Excerpt, Report, ReportNote};
 pub use sources::{Place, Pos, Sources, Span};
 pub use token::{Token, TokenKind};
 pub use words::WordTable;

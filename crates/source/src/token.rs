@@ -108,6 +108,11 @@ pub struct Token {
 
 impl Token {
     pub(crate) const AFTER_SPACE: u8 = 1;
+    pub(crate) const STARTS_LINE: u8 = 2;
+    /// It named a macro during that macro's own expansion, so it is never expanded.
+    pub(crate) const INERT: u8 = 4;
+    /// In a macro's body, `##` follows it.
+    pub(crate) const PASTES: u8 = 8;
 
     /// A token that no text stands behind.
     pub const fn synthetic(kind: TokenKind, pos: Pos) -> Self {
@@ -133,6 +138,12 @@ impl Token {
     #[inline]
     pub fn follows_space(self) -> bool {
         self.flags & Self::AFTER_SPACE != 0
+    }
+
+    /// Gives this token the spacing of the one that it replaces.
+    #[inline]
+    pub(crate) fn take_spacing(&mut self, replaced: Token) {
+        self.flags = self.flags & !Self::AFTER_SPACE | replaced.flags & Self::AFTER_SPACE;
     }
 
     #[inline]

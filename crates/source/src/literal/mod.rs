@@ -6,7 +6,7 @@ mod float;
 mod text;
 
 pub use float::{Float, FloatFormat, Rounded};
-pub use text::{Character, Encoding, parse_character, parse_string};
+pub use text::{Character, Encoding, parse_character, parse_string, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number<'a> {

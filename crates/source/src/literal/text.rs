@@ -45,6 +45,21 @@ pub fn parse_string(spelling: &[u8], bytes: &mut Vec<u8>) -> Result<Encoding, St
     decode(spelling, &mut |unit, encoding| bytes.extend_from_slice(&unit.to_le_bytes()[..encoding.unit_bytes()]))
 }
 
+/// The C string literal whose contents are `text`.
+pub fn quote(text: &str) -> String {
+    let mut literal = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => literal.extend(['\\', character]),
+            // Two question marks could start a trigraph.
+            '?' if literal.ends_with('?') => literal.push_str("\\?"),
+            _ if character.is_ascii_control() => literal.push_str(&format!("\\{:03o}", u32::from(character))),
+            _ => literal.push(character),
+        }
+    }
+    literal + "\""
+}
+
 fn decode(spelling: &[u8], emit: &mut dyn FnMut(u32, Encoding)) -> Result<Encoding, String> {
     let (encoding, mut rest) = match spelling {
         [b'u', b'8', _, contents @ .., _] | [b'"' | b'\'', contents @ .., _] => (Encoding::Narrow, contents),

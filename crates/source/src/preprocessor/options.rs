@@ -53,6 +53,29 @@ pub struct PreprocessorOptions {
     pub already_preprocessed: bool,
 }
 
+impl PreprocessorOptions {
+    /// The directives that `-D`, `-U` and `-include` stand for.
+    pub(super) fn as_directives(&self) -> String {
+        let mut text = String::new();
+        let mut add = |parts: &[&str]| {
+            parts.iter().for_each(|part| text.push_str(part.split(['\n', '\r']).next().unwrap_or("")));
+            // A final backslash must not join the next option to this one.
+            text.push_str(if text.trim_end().ends_with('\\') { "\n\n" } else { "\n" });
+        };
+        for option in &self.macros {
+            match option {
+                MacroOption::Define(definition) => {
+                    let (name, body) = definition.split_once('=').unwrap_or((definition, "1"));
+                    add(&["#define ", name, " ", body]);
+                }
+                MacroOption::Undefine(name) => add(&["#undef ", name]),
+            }
+        }
+        self.forced_includes.iter().for_each(|path| add(&["#include \"", path, "\""]));
+        text
+    }
+}
+
 /// A translation unit.
 #[derive(Clone, Copy)]
 pub struct Unit<'a> {
