@@ -1,6 +1,8 @@
 //! Developer commands, run as `cargo xtask COMMAND`. Each is one module and one row of [`COMMANDS`].
 
+mod assembly;
 mod grammar;
+mod measure;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -15,6 +17,18 @@ struct Command {
 }
 
 const COMMANDS: &[Command] = &[
+    Command {
+        name: "assembly-bench",
+        arguments: "TEPHRITE MODULE",
+        purpose: "Time asm and dis beside SPIRV-Tools, on 1 MB and 50 MB of text made from a module's functions",
+        run: assembly::bench,
+    },
+    Command {
+        name: "assembly-compare",
+        arguments: "TEPHRITE MODULE...",
+        purpose: "Check that asm and dis give the output of SPIRV-Tools for .spv and .spvasm files",
+        run: assembly::compare,
+    },
     Command {
         name: "grammar",
         arguments: "DIRECTORY [--check]",

@@ -93,15 +93,15 @@ impl<'a> Scan<'a> {
         };
         match (instruction.opcode, instruction.operands) {
             (op::ExtInst, &[_, result, set, number, ref operands @ ..])
-                if let Some(import) = decoder.import(set).filter(|import| import.non_semantic) =>
+                if let Some(import) = decoder.import(set).filter(|it| it.set == Some(ExtendedSet::ClspvReflection)) =>
             {
-                if import.set == Some(ExtendedSet::ClspvReflection) {
-                    self.records.read(result, number, operands).map_err(|cause| {
-                        let name = import.instruction(number).map_or("", Entry::name);
-                        BinaryError::new(instruction.offset, format!("in the reflection instruction {name}, {cause}"))
-                    })?;
-                }
+                self.records.read(result, number, operands).map_err(|cause| {
+                    let name = import.instruction(number).map_or("", Entry::name);
+                    BinaryError::new(instruction.offset, format!("in the reflection instruction {name}, {cause}"))
+                })?;
             }
+            // Debug information that names a variable does not use it.
+            (op::ExtInst, &[_, _, set, ..]) if decoder.import(set).is_some_and(|import| import.non_semantic) => {}
             (op::Function, _) => self.function = Some(decoder.result),
             (op::FunctionEnd, _) => self.function = None,
             (opcode, operands) if let Some(function) = self.function => {
