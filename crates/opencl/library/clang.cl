@@ -68,3 +68,20 @@ public int __builtin_$NAME(T a, T b) = call(NAME);
 #define C_UNARY_MATH acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 exp10 expm1 fabs floor lgamma \
     log log2 log10 log1p logb rint round sin sinh sqrt tan tanh tgamma trunc
 #define C_BINARY_MATH atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder
+
+template <NAME: C_UNARY_MATH, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x) = call(NAME);
+template <NAME: C_BINARY_MATH, C_FLOATS> public T __builtin_$NAME$SUFFIX(T a, T b) = call(NAME);
+template <NAME: nearbyint roundeven, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x) = call(rint);
+template <C_FLOATS> public T __builtin_fma$SUFFIX(T a, T b, T c) = call(fma);
+template <NAME: ldexp scalbn, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x, int exponent) = call(ldexp);
+template <C_FLOATS> public int __builtin_ilogb$SUFFIX(T x) = call(ilogb);
+template <C_FLOATS, A: WRITABLE> public T __builtin_frexp$SUFFIX(T x, A int *exponent) = call(frexp);
+template <C_FLOATS, A: WRITABLE> public T __builtin_modf$SUFFIX(T x, A T *whole) = call(modf);
+
+template <NAME: C_UNARY_MATH, T: gen(FLOATS)> public T __builtin_elementwise_$NAME(T x) = call(NAME);
+template <NAME: C_BINARY_MATH, T: gen(FLOATS)> public T __builtin_elementwise_$NAME(T a, T b) = call(NAME);
+template <T: gen(FLOATS)> public T __builtin_elementwise_fma(T a, T b, T c) = call(fma);
+template <T: gen(FLOATS)> public T __builtin_elementwise_abs(T x) = call(fabs);
+template <T: gen(SIGNED)> public inline T __builtin_elementwise_abs(T x) { return as_$T(abs(x)); }
+template <NAME: min max, T: gen(FLOATS)> public T __builtin_elementwise_$NAME(T a, T b) = call(f$NAME);
+template <NAME: min max add_sat sub_sat, T: gen(INTEGERS)> public T __builtin_elementwise_$NAME(T a, T b) = call(NAME);

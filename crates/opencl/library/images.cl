@@ -64,27 +64,32 @@ ${E}4 __sample${KIND}_$E(read_only I image, sampler_t sampler, float$COUNT at, f
 
 uint __sampler_mask(sampler_t sampler) = query(SamplerMask);
 
-// Vulkan takes unnormalized coordinates only for plain 1D and 2D images. For the others they are scaled here. Aiming at the
-// middle of the nearest texel keeps the rounding of the division from picking its neighbour.
-template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
-#if I in image1d_t image2d_t image2d_depth_t
-    return convert_$T(__sample_$E(image, sampler, at, 0.0f) LANES);
-#else
+bool __samples_volumes(void) = special(SamplesVolumes);
+
+// Vulkan takes unnormalized coordinates only for plain 1D and 2D images, so for volumes and arrays they are scaled here.
+// The host then binds a normalized sampler in place of the argument, which the plain images may share.
+// Aiming at the middle of the nearest texel keeps the rounding of the division from picking its neighbour.
+template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T __read_scaled$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
     float$COUNT point = at USED;
     uint mask = __sampler_mask(sampler);
     if (!(mask & CLK_NORMALIZED_COORDS_TRUE)) {
         point = (mask & CLK_FILTER_LINEAR ? point : floor(point) + 0.5f) / convert_float$COUNT(__size(image));
 #if I == image1d_array_t
         point.y = at.y;
-#elif I != image3d_t
+#elif I in image2d_array_t image2d_array_depth_t
         point.z = at.z;
 #endif
     }
     return convert_$T(__sample_normalized_$E(image, sampler, point, 0.0f) LANES);
-#endif
 }
 
-// With integer coordinates the sampler is unnormalized and takes the nearest texel, whose corner this is.
+template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
+    if (__samples_volumes()) return __read_scaled$SUFFIX(image, sampler, at);
+    return convert_$T(__sample_$E(image, sampler, at USED, 0.0f) LANES);
+}
+
+// With integer coordinates the sampler is unnormalized and takes the nearest texel. A quarter moves the point off the
+// texel's edge, and does not change which layer is nearest.
 template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T read_image$SUFFIX(read_only I image, sampler_t sampler, int$N at) {
     return read_image$SUFFIX(image, sampler, convert_float$N(at) + 0.25f);
 }

@@ -17,6 +17,10 @@ pub(crate) struct Overloads {
 }
 
 impl Overloads {
+    pub fn all(&self) -> &[Overload] {
+        &self.list
+    }
+
     /// The index of the overload for these arguments, or what to tell the user.
     pub fn resolve(
         &mut self,

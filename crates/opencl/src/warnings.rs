@@ -7,6 +7,7 @@ pub(crate) const DISCARDED_QUALIFIERS: Warning = Warning::on("discarded-qualifie
 pub(crate) const DIVERGENT_BARRIER: Warning = Warning::on("divergent-barrier");
 pub(crate) const DIVISION_BY_ZERO: Warning = Warning::on("division-by-zero");
 pub(crate) const EXCESS_INITIALIZERS: Warning = Warning::on("excess-initializers");
+pub(crate) const FORMAT: Warning = Warning::on("format");
 pub(crate) const IGNORED_ATTRIBUTES: Warning = Warning::on("ignored-attributes");
 pub(crate) const INCOMPATIBLE_POINTER_TYPES: Warning = Warning::on("incompatible-pointer-types");
 pub(crate) const LITERAL_RANGE: Warning = Warning::on("literal-range");

@@ -8,6 +8,7 @@ mod format;
 mod instructions;
 mod operations;
 mod printf;
+mod printf_formats;
 mod ranking;
 mod resolve;
 mod synchronization;

@@ -9,7 +9,7 @@ use super::synchronization::{self, Order, Scope};
 use super::tables::{Builtin, Implementation, lookup};
 use crate::Options;
 use crate::representation::{convert, ir_type, is_negative, reinterpret};
-use crate::types::{Space, Type, Types};
+use crate::types::{ImageShape, Kind, Space, Type, Types};
 
 /// What stands after `=` in the library. `special(X)` names one of these directly.
 pub(super) enum Operation {
@@ -52,6 +52,8 @@ pub(super) enum Operation {
     Scratch(u32),
     /// The pointer, if it points into the space of the result, or else null.
     ToSpace,
+    /// Whether the program samples an image that Vulkan takes only normalized coordinates for.
+    SamplesVolumes,
     Printf,
 }
 
@@ -60,8 +62,12 @@ pub(crate) struct Site<'a> {
     pub builder: &'a mut Builder,
     pub types: &'a mut Types,
     pub options: &'a Options,
+    /// All that the program calls.
+    pub overloads: &'a [Overload],
     /// The function that is, or will be, compiled from an overload's source.
     pub function_for: &'a mut dyn FnMut(&Overload, &Types) -> FunctionId,
+    /// Reports a format of `printf` that does not fit its arguments.
+    pub warn_of_format: &'a mut dyn FnMut(String),
 }
 
 pub(super) type Values = SmallVec<[Value; 16]>;
@@ -187,7 +193,8 @@ impl Site<'_> {
                 let (is_wanted, null) = (builder.compare_with(Op::IEq, space, wanted as u64), builder.zero(ty));
                 builder.select(is_wanted, arguments[0], null)
             }
-            Operation::Printf => super::printf::emit(builder, &overload.params, arguments)?,
+            Operation::SamplesVolumes => builder.bool(self.overloads.iter().any(|it| samples_volume(self.types, it))),
+            Operation::Printf => super::printf::emit(self, &overload.params, arguments)?,
         })
     }
 
@@ -222,6 +229,11 @@ impl Site<'_> {
         });
         self.builder.global_address(id, 0)
     }
+}
+
+fn samples_volume(types: &Types, overload: &Overload) -> bool {
+    let [image, Type::SAMPLER, ..] = overload.params[..] else { return false };
+    !matches!(types.kind(image), Kind::Image(ImageShape::D1 | ImageShape::D2 | ImageShape::D2Depth, _))
 }
 
 fn shuffle(builder: &mut Builder, arguments: &[Value]) -> Value {

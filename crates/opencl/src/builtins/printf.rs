@@ -2,22 +2,26 @@
 
 use tephrite_ir::{Builder, ConstantKind, Flags, GlobalKind, Op, PrintfFormat, Space, Type, Value};
 
+use super::{Site, printf_formats};
 use crate::representation::is_signed;
 use crate::types;
 
 /// How many values are visited in the search for the literals that a `%s` can print.
 const MAX_STRING_CHOICES: usize = 256;
 
-pub(super) fn emit(builder: &mut Builder, params: &[types::Type], arguments: &[Value]) -> Result<Value, String> {
+pub(super) fn emit(site: &mut Site, params: &[types::Type], arguments: &[Value]) -> Result<Value, String> {
+    let builder = &mut *site.builder;
     let text = literal(builder, arguments[0]).ok_or("the format of `printf` must be a string literal")?;
-    let mut conversions = conversions(&text);
+    if let Some(message) = printf_formats::mismatch(&text, &params[1..], site.types) {
+        (site.warn_of_format)(message);
+    }
+    let mut conversions = printf_formats::conversions(&text);
     let (mut words, mut argument_sizes) = (Vec::new(), Vec::new());
     for (&argument, &ty) in arguments.iter().zip(params).skip(1) {
-        let is_string = conversions.next() == Some('s');
+        let is_string = conversions.next().is_some_and(|conversion| conversion.ends_with('s'));
         let value = match builder.type_of(argument) {
             Type::ADDRESS if is_string => string_id(builder, argument)?,
             Type::ADDRESS => builder.emit(Op::ToInteger, builder.size_type(), &[argument]),
-            _ if is_string => return Err("`%s` needs a string literal".to_owned()),
             _ => argument,
         };
         let start = words.len();
@@ -35,16 +39,6 @@ pub(super) fn emit(builder: &mut Builder, params: &[types::Type], arguments: &[V
     drop(conversions);
     let format = register(builder, PrintfFormat { text, argument_sizes });
     Ok(builder.emit_with(Op::Printf, Type::U32, format, Flags::NONE, &words))
-}
-
-/// The letter that ends each conversion specification.
-fn conversions(format: &str) -> impl Iterator<Item = char> {
-    let mut characters = format.chars();
-    let next = move || {
-        characters.find(|&character| character == '%')?;
-        characters.find(|&character| !"-+ #.0123456789vhl".contains(character))
-    };
-    std::iter::from_fn(next).filter(|&letter| letter != '%')
 }
 
 fn register(builder: &mut Builder, format: PrintfFormat) -> u32 {

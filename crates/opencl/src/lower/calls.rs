@@ -10,6 +10,7 @@ use crate::builtins::{self, Overload, Site};
 use crate::representation::ir_type;
 use crate::tree::{ExprId, FunctionId, List};
 use crate::types::{Type, Types};
+use crate::warnings;
 
 type Arguments = SmallVec<[Value; 8]>;
 
@@ -87,8 +88,16 @@ impl Lowering<'_> {
                 ir::Function { location, ..declaration(name, &overload.params, overload.result, types) }
             })
         };
-        let mut site =
-            Site { builder: self.b, types: self.types, options: self.options, function_for: &mut function_for };
+        let mut site = Site {
+            builder: self.b,
+            types: self.types,
+            options: self.options,
+            overloads: self.overloads.all(),
+            function_for: &mut function_for,
+            warn_of_format: &mut |message| {
+                self.context.diagnostics.warn(warnings::FORMAT, Pos(location.0), message);
+            },
+        };
         site.emit(overload, arguments).unwrap_or_else(|message| {
             self.error(message);
             nothing
