@@ -124,6 +124,7 @@ impl Analysis<'_> {
                     !waits && (callee.result_diverges || any_argument)
                 }
                 Op::Query => self.is_id(instruction),
+                Op::ULt | Op::ULe | Op::SLt | Op::SLe if self.is_padded_bound(args[0], args[1]) => false,
                 Op::UDiv | Op::SDiv | Op::LShr | Op::AShr | Op::Nop => false,
                 Op::Intrinsic if instruction.effects(&self.module.pool) != Effects::Pure => false,
                 _ => any_argument,
@@ -141,6 +142,18 @@ impl Analysis<'_> {
                 *left_early = left_early.or(cause);
             }
         }
+    }
+
+    /// Whether a loop's counter is compared with a bound made from the group's size, which is likely a multiple of it.
+    fn is_padded_bound(&self, counter: Value, bound: Value) -> bool {
+        self.body.definition(counter).is_some_and(|it| it.op == Op::Carried) && self.uses_size(bound, 4)
+    }
+
+    fn uses_size(&self, value: Value, depth: u32) -> bool {
+        self.body.definition(value).filter(|_| depth > 0).is_some_and(|it| match it.op {
+            Op::Query => matches!(Query::ALL[it.immediate as usize], Query::LocalSize | Query::GlobalSize),
+            _ => self.body.args(it).iter().take(2).any(|&argument| self.uses_size(argument, depth - 1)),
+        })
     }
 
     /// Hosts often make groups one work-item long in all but the first dimension, so only that counts for global ids.

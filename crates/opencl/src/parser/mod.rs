@@ -76,6 +76,7 @@ pub(crate) struct Parser<'a> {
     contracts: bool,
     /// What a pragma or an attribute says of the next loop.
     loop_hint: Hint,
+    packing: pragmas::Packing,
     /// The items of the lists that are being read.
     scratch: Vec<u32>,
 }
@@ -101,6 +102,7 @@ impl<'a> Parser<'a> {
             under_address_of: false,
             contracts: true,
             loop_hint: Hint::None,
+            packing: Default::default(),
             scratch: Vec::new(),
         };
         parser.translation_unit();

@@ -25,6 +25,8 @@ struct Rules {
     is_packed: bool,
     alignment: Option<u32>,
     layout: Option<Layout>,
+    /// From `#pragma pack`.
+    member_limit: Option<u32>,
 }
 
 /// The types that one `aclspv_layout` has already rebuilt.
@@ -116,7 +118,7 @@ impl Parser<'_> {
 
     /// `{` member-declaration* `}` attribute*
     fn record_body(&mut self, id: RecordId, mut attributes: Vec<Attribute>, pos: Pos) -> Parsed<()> {
-        let opening = self.open_brace()?;
+        let (member_limit, opening) = (self.packing.limit, self.open_brace()?);
         let mut fields = Vec::new();
         while !self.at(TokenKind::RightBrace) && !self.at_end() {
             self.recovering(|this| this.member_declaration(&mut fields));
@@ -128,6 +130,7 @@ impl Parser<'_> {
             is_packed: has_attribute(&attributes, &AttributeKind::Packed),
             alignment: requested_alignment(&attributes),
             layout: find_attribute!(attributes, AttributeKind::Layout(layout) => layout),
+            member_limit,
         };
         self.lay_out(id, &fields, rules, pos, &mut Rebuilt::default());
         if self.types.record(id).depth > MAX_NESTING {
@@ -211,7 +214,7 @@ impl Parser<'_> {
         for field in fields {
             let mut ty = rules.layout.map_or(field.ty, |layout| self.rebuild(field.ty, layout, field.pos, rebuilt));
             let natural = if rules.is_packed || field.is_packed { 1 } else { self.types.alignment(ty) };
-            let alignment = natural.max(field.alignment.unwrap_or(1));
+            let alignment = natural.max(field.alignment.unwrap_or(1)).min(rules.member_limit.unwrap_or(u32::MAX));
             let offset = if record.is_union { 0 } else { size.next_multiple_of(alignment.into()) };
             let mut end = offset + self.types.size(ty);
             if let Some((scalar, 3)) = ty.numeric().filter(|_| rules.layout.is_some()) {
