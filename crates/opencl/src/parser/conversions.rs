@@ -4,7 +4,7 @@ use tephrite_source::{Name, Pos};
 
 use super::Parser;
 use super::functions::EarlyRead;
-use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Storage, UnaryOp};
+use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Operator, Storage, UnaryOp};
 use crate::types::{Kind, Scalar, Space, Type};
 use crate::{arithmetic, warnings};
 
@@ -145,22 +145,29 @@ impl Parser<'_> {
         let Expr { kind: ExprKind::Binary(operator, left, right), ty: Type::DOUBLE, pos } = self.tree[expr] else {
             return None;
         };
-        // A division of floats may be less exact than one of doubles.
-        if to != Type::FLOAT || operator.op == BinaryOp::Divide && !self.options.relaxed_accuracy() {
-            return None;
+        let (left, right) = (to == Type::FLOAT && self.narrows(operator.op)).then(|| self.as_floats(left, right))??;
+        // It is rounded just as it was, so it is contracted with neither its operands nor its use.
+        let operation = self.node(ExprKind::Binary(Operator { contracts: false, ..operator }, left, right), to, pos);
+        Some(self.node(ExprKind::Convert(operation), to, pos))
+    }
+
+    /// A division of floats may be less exact than one of doubles.
+    pub(super) fn narrows(&self, op: BinaryOp) -> bool {
+        op != BinaryOp::Divide || self.options.relaxed_accuracy()
+    }
+
+    /// The `float` that a `double` operand is known to equal. A constant is yet to be converted.
+    pub(super) fn float_source(&self, expr: ExprId) -> Option<ExprId> {
+        match (self.tree[expr].kind, self.tree.constant(expr)) {
+            (ExprKind::Convert(operand), _) if self.type_of(operand) == Type::FLOAT => Some(operand),
+            (_, Some(bits)) if arithmetic::convert(Scalar::Double, Scalar::Float, bits) == bits => Some(expr),
+            _ => None,
         }
-        let (left, right) = self.as_floats(left, right)?;
-        Some(self.node(ExprKind::Binary(operator, left, right), to, pos))
     }
 
     /// Two `double` operands as `float`s, if that loses nothing.
     pub(super) fn as_floats(&mut self, left: ExprId, right: ExprId) -> Option<(ExprId, ExprId)> {
-        let source = |expr: ExprId| match (self.tree[expr].kind, self.tree.constant(expr)) {
-            (ExprKind::Convert(operand), _) if self.type_of(operand) == Type::FLOAT => Some(operand),
-            (_, Some(bits)) if arithmetic::convert(Scalar::Double, Scalar::Float, bits) == bits => Some(expr),
-            _ => None,
-        };
-        let (left, right) = (source(left)?, source(right)?);
+        let (left, right) = (self.float_source(left)?, self.float_source(right)?);
         Some((self.convert(left, Type::FLOAT), self.convert(right, Type::FLOAT)))
     }
 

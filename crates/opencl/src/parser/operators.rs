@@ -300,7 +300,15 @@ impl Parser<'_> {
         if let Some(divisor) = self.tree.constant(operand) {
             self.check_divisor(op, computed_in, divisor, pos);
         }
-        self.node(ExprKind::Update { operator: self.operator(op), computed_in, target, operand }, ty, pos)
+        let mut update = (self.operator(op), computed_in, operand);
+        if ty == Type::FLOAT
+            && computed_in == Scalar::Double
+            && let Some(source) = self.float_source(operand).filter(|_| self.narrows(op))
+        {
+            update = (Operator { op, contracts: false }, Scalar::Float, self.convert(source, ty));
+        }
+        let (operator, computed_in, operand) = update;
+        self.node(ExprKind::Update { operator, computed_in, target, operand }, ty, pos)
     }
 
     pub(super) fn increment(&mut self, is_up: bool, target: ExprId, pos: Pos) -> ExprId {
