@@ -85,7 +85,7 @@ mod tests {
         let (float4, char2) = (Type::vector(Scalar::Float, 4), Type::vector(Scalar::Char, 2));
         assert_eq!(check("%-5hhd%% é %.2v4hlf %v2hhx %lu", &[Type::INT, float4, char2, Type::ULONG]), "");
         assert_eq!(check("%d", &[Type::FLOAT]), "`%d` does not print `float`");
-        assert_eq!(check("%d", &[Type::LONG]), "`%d` does not print `long`");
+        assert_eq!(check("%d", &[Type::scalar(Scalar::Long)]), "`%d` does not print `long`");
         assert_eq!(check("%v2hlf", &[float4]), "`%v2hlf` does not print `float4`");
         assert_eq!(check("%s", &[Type::INT]), "`%s` does not print `int`");
         assert_eq!(check("%d %5u", &[Type::INT]), "`%5u` has no argument");

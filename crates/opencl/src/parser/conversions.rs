@@ -280,7 +280,11 @@ impl Parser<'_> {
             return self.already_invalid(pos);
         }
         let converted = self.convert(operand, to);
-        self.no_lvalue(converted, pos)
+        let result = self.no_lvalue(converted, pos);
+        if from != to {
+            self.tree[result].pos = pos;
+        }
+        result
     }
 
     /// The same value, as something that cannot be assigned to.

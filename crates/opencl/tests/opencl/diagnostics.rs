@@ -99,10 +99,10 @@ kernel void step(global Particle *particles, float *scratch) {
           |
           = help: did you mean `position`?
         error: argument 1 of `length_of` needs `float4`, and gets `int4`
-         --> a.cl:6:45
+         --> a.cl:6:38
           |
         6 |     particles->positon.x = length_of((int4)(1));
-          |                                             ^
+          |                                      ^
           |
           = help: use `convert_float4`
     "#]]

@@ -3,10 +3,16 @@
 use std::fmt::Write;
 
 use expect_test::{Expect, expect};
-use tephrite_ir::{Module, Op, Type};
+use tephrite_ir::{Module, Op, ParameterKind, Type};
 use tephrite_opencl::Options;
 
 use crate::module;
+
+fn kind(kind: &ParameterKind) -> String {
+    let ParameterKind::Stage { output, element, dimensions, decorations } = kind else { return format!("{kind:?}") };
+    let decorations: Vec<_> = decorations.iter().map(|it| (it.kind, &it.operands)).collect();
+    format!("output {output} signed {} lanes {} {dimensions:?} {decorations:?}", element.is_signed(), element.lanes())
+}
 
 fn described(text: &str, expected: Expect) {
     let (module, mut out) = (module(&[text], &Options::default()), String::new());
@@ -20,7 +26,7 @@ fn described(text: &str, expected: Expect) {
             let info = &it.info;
             let qualifiers = (info.address_qualifier, info.access_qualifier, info.type_qualifiers);
             let place = (it.set, it.binding);
-            writeln!(out, "  {} {} {qualifiers:x?} {place:?} {:?}", info.type_name, it.name, it.kind).unwrap();
+            writeln!(out, "  {} {} {qualifiers:x?} {place:?} {}", info.type_name, it.name, kind(&it.kind)).unwrap();
         }
     }
     expected.assert_eq(&out);
@@ -64,13 +70,13 @@ fn stages() {
     described(
         text,
         expect![[r#"
-        compute model 5 modes [] size Some([Spec(0), Scalar(2), Scalar(1)]) ``
-          float4* scale (119e, 11a3, 0) (None, None) Value { size: 16, align: 16 }
-        control model 1 modes [26] size None ``
-          int2* points (119e, 11a3, 0) (None, None) Stage { output: false, element: Type(57), dimensions: [32], decorations: [Decoration { kind: 30, operands: [1] }] }
-          float* weight (119e, 11a3, 0) (None, None) Stage { output: true, element: Type(80), dimensions: [], decorations: [Decoration { kind: 30, operands: [0] }, Decoration { kind: 15, operands: [] }] }
-          float* outer (119e, 11a3, 0) (None, None) Stage { output: true, element: Type(80), dimensions: [4], decorations: [Decoration { kind: 11, operands: [11] }, Decoration { kind: 15, operands: [] }] }
-    "#]],
+            compute model 5 modes [] size Some([Spec(0), Scalar(2), Scalar(1)]) ``
+              float4* scale (119e, 11a3, 0) (None, None) Value { size: 16, align: 16 }
+            control model 1 modes [26] size None ``
+              int2* points (119e, 11a3, 0) (None, None) output false signed true lanes 2 [32] [(30, [1])]
+              float* weight (119e, 11a3, 0) (None, None) output true signed false lanes 1 [] [(30, [0]), (15, [])]
+              float* outer (119e, 11a3, 0) (None, None) output true signed false lanes 1 [4] [(11, [11]), (15, [])]
+        "#]],
     );
 }
 
