@@ -205,6 +205,10 @@ impl Op {
         Op::IAdd <= self && self <= Op::Select
     }
 
+    pub fn is_comparison(self) -> bool {
+        Op::IEq <= self && self <= Op::FLe
+    }
+
     pub fn is_commutative(self) -> bool {
         use Op::*;
         matches!(self, IAdd | IMul | UMulHigh | SMulHigh | UMin | UMax | SMin | SMax | And | Or | Xor)
@@ -294,6 +298,11 @@ pub struct MemoryAccess {
 impl MemoryAccess {
     pub const fn aligned(align: u32) -> Self {
         Self { align, points_to: Space::Generic }
+    }
+
+    /// What is known `offset` bytes further on.
+    pub const fn after(self, offset: u32) -> Self {
+        Self { align: 1 << (self.align | offset).trailing_zeros(), ..self }
     }
 
     pub const fn pack(self) -> u32 {

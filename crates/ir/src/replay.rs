@@ -32,6 +32,12 @@ pub trait Mapping {
 
     /// The new form of an old condition, selector or case constant.
     fn scalar(&mut self, b: &mut Builder, value: Value) -> Value;
+
+    /// The new form of an old selector, with that of all the constants that it is matched with.
+    fn selector(&mut self, b: &mut Builder, selector: Value, cases: &mut [Value]) -> Value {
+        cases.iter_mut().for_each(|case| *case = self.scalar(b, *case));
+        self.scalar(b, selector)
+    }
 }
 
 /// The mapping in which each old value becomes one new value of its type.
@@ -212,9 +218,12 @@ impl<'a> Replay<'a> {
                         label
                     }
                     _ => {
-                        let selector = mapping.scalar(b, old.args(instruction)[0]);
+                        let values = old.listed(construct.arms).flat_map(|(_, case)| old.args(case));
+                        let mut values: Vec<Value> = values.copied().collect();
+                        let selector = mapping.selector(b, old.args(instruction)[0], &mut values);
+                        let mut values = values.into_iter();
                         let cases = old.listed(construct.arms).map(|(_, case)| SwitchCase {
-                            values: old.args(case).iter().map(|&value| mapping.scalar(b, value)).collect(),
+                            values: values.by_ref().take(old.args(case).len()).collect(),
                             default: case.flags.contains(Flags::DEFAULT),
                             falls_through: false,
                         });

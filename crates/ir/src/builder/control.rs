@@ -6,10 +6,10 @@
 use smallvec::SmallVec;
 
 use super::variables::{CarriedVariable, Exit, Join, Table};
-use crate::{Builder, Construct, ConstructId, Effects, Flags, Hint, List, Op, Type, Value, Variable};
+use crate::{Builder, Construct, ConstructId, Effects, Flags, Hint, Intrinsic, List, Op, Type, Value, Variable};
 
 /// The most instructions that the two arms of an `if` may hold for it to become selects.
-const MAX_SPECULATED: usize = 6;
+const MAX_SPECULATED: usize = 8;
 const MAX_SELECTS: usize = 6;
 
 /// An open construct.
@@ -354,6 +354,7 @@ impl Builder {
                 Op::Nop | Op::Carried | Op::Else | Op::Break | Op::Extract | Op::Bitcast => {}
                 Op::Access => return false,
                 _ if instruction.effects(&self.pool) == Effects::Trivial => cost += 1,
+                Op::Intrinsic if is_lanewise_math(&self.intrinsics[instruction.immediate as usize]) => cost += 3,
                 _ => return false,
             }
         }
@@ -413,4 +414,8 @@ impl Builder {
         self.reachable = false;
         label
     }
+}
+
+fn is_lanewise_math(intrinsic: &Intrinsic) -> bool {
+    intrinsic.lanewise && intrinsic.effects == Effects::Pure
 }

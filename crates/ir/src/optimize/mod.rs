@@ -6,7 +6,6 @@
 
 mod inline;
 mod objects;
-mod pieces;
 mod promote;
 mod slots;
 mod trip_count;

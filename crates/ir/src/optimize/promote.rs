@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::objects::{Fate, Objects, Place, Shape};
-use super::pieces::{Piece, assemble, overwrite};
 use super::slots::{Slot, Slots, integers_over};
 use super::typed::Holder;
+use crate::pieces::{Piece, assemble, overwrite};
 use crate::{
     Body, Builder, Flags, GlobalKind, Instruction, Liveness, MemoryAccess, Op, Replay, Type, Value, ValueMap, Variable,
 };
@@ -154,12 +154,12 @@ impl Promotion<'_> {
         let (to, from) = (self.old.args(copy)[0], self.old.args(copy)[1]);
         let (target, source) = (self.objects.promoted(b, to), self.objects.promoted(b, from));
         let Some(guide) = target.or(source) else { return false };
-        let known = MemoryAccess::unpack(copy.immediate).align;
+        let known = MemoryAccess::unpack(copy.immediate);
         let in_memory = |b: &mut Builder, pointer: Value, part: Slot| {
             // Three lanes must not claim the padding of four, which another part may own.
-            let limit = if part.ty.lanes() == 3 { b.size_of(part.ty.scalar()) } else { known };
-            let align = 1 << (known | limit | part.offset).trailing_zeros();
-            (b.offset_bytes(self.map.get(pointer), part.offset.into()), MemoryAccess::aligned(align).pack())
+            let limit = if part.ty.lanes() == 3 { b.size_of(part.ty.scalar()) } else { 0 };
+            let access = known.after(limit).after(part.offset);
+            (b.offset_bytes(self.map.get(pointer), part.offset.into()), access.pack())
         };
         for part in self.parts(b, guide, self.old.bytes_accessed(b, copy)) {
             let value = match source {

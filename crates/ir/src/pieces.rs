@@ -11,10 +11,20 @@ pub(crate) type Piece = (i32, Value);
 /// The value of type `ty` that pieces which do not overlap make up. Other bytes are zero.
 pub(crate) fn assemble(b: &mut Builder, ty: Type, pieces: &[Piece]) -> Value {
     let size = b.size_of(ty) as i32;
-    if let [(0, whole)] = *pieces
-        && b.size_of(b.type_of(whole)) as i32 == size
-    {
-        return reinterpret(b, ty, whole);
+    let overlaps = |&&(start, piece): &&Piece| start < size && start + b.size_of(b.type_of(piece)) as i32 > 0;
+    let pieces: SmallVec<[Piece; 4]> = pieces.iter().filter(overlaps).copied().collect();
+    if let [(start @ ..=0, piece)] = pieces[..] {
+        let from = b.type_of(piece);
+        let width = b.size_of(from.scalar()) as i32;
+        let (first, count) = (-start / width, size / width);
+        let is_run_of_lanes = start % width == 0 && size % width == 0 && first + count <= from.lanes() as i32;
+        if start == 0 && count * width == size && count == from.lanes() as i32 {
+            return reinterpret(b, ty, piece);
+        }
+        if is_run_of_lanes && count <= 4 {
+            let run = b.swizzle(piece, first as u32..(first + count) as u32);
+            return reinterpret(b, ty, run);
+        }
     }
     let lane_size = b.size_of(ty.scalar()) as i32;
     if ty.is_vector() {
@@ -27,12 +37,9 @@ pub(crate) fn assemble(b: &mut Builder, ty: Type, pieces: &[Piece]) -> Value {
     }
     let integer = Type::unsigned(8 * size as u32);
     let mut sum = None;
-    for &(start, piece) in pieces {
+    for &(start, piece) in &pieces {
         for (index, offset, width) in lanes_within(b, b.type_of(piece), start, size) {
             let lane = b.extract(piece, index);
-            if (offset, width) == (0, size) {
-                return reinterpret(b, ty, lane);
-            }
             let bits = reinterpret(b, Type::unsigned(8 * width as u32), lane);
             let lowered = b.binary_with(Op::LShr, bits, 8 * (-offset).max(0) as u64);
             let resized = b.resize(integer, lowered, false);

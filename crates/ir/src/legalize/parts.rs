@@ -1,0 +1,173 @@
+//! Rebuilds functions with each value of certain types as several parts. Parameters are split too, and a result of
+//! several parts is a struct of them.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    Body, Builder, Instruction, Liveness, Mapping, Member, Module, Op, Parts, Replay, StructType, Type, Value,
+};
+
+/// An old value's type and its new parts.
+#[derive(Clone)]
+pub(super) struct Operand {
+    pub ty: Type,
+    pub parts: Parts<Value>,
+}
+
+pub(super) trait Lowering {
+    fn replaces(&self, ty: Type) -> bool;
+
+    /// At most four, for a type that is replaced.
+    fn part_types(&self, ty: Type) -> Parts<Type>;
+
+    /// The parts of a constant of a type that is replaced.
+    fn split_constant(&mut self, b: &mut Builder, constant: Value) -> Parts<Value>;
+
+    /// The parts of an instruction whose result or some operand is of a type that is replaced.
+    fn lower(&mut self, b: &mut Builder, instruction: &Instruction, operands: &[Operand]) -> Parts<Value>;
+
+    /// One integer for a selector of a type that is replaced. Changes `cases` to match.
+    fn selector(&mut self, _: &mut Builder, selector: &Operand, _cases: &mut [Value]) -> Value {
+        selector.parts[0]
+    }
+}
+
+pub(super) fn rebuild_functions(
+    b: &mut Builder,
+    module: &mut Module,
+    lowering: &mut dyn Lowering,
+    replaced: impl Fn(Type) -> bool,
+) {
+    let has_constants = b.constants.iter().any(|constant| replaced(constant.ty));
+    let mut result_types = Vec::new();
+    for id in module.callees_first() {
+        let function = &mut module.functions[id.0 as usize];
+        let old = &function.body;
+        let is_affected = old.instructions.iter().any(|instruction| replaced(instruction.ty))
+            || (has_constants && old.lists.iter().any(|&it| it.is_constant() && replaced(b.type_of(it))));
+        if !is_affected && !replaced(function.result) && !function.parameters.iter().any(|&ty| replaced(ty)) {
+            continue;
+        }
+        let parts = vec![[Value::ZERO; 4]; old.instructions.len()];
+        let mut split = Split { old, lowering, parts, result_types: &mut result_types };
+        function.parameters = function.parameters.iter().flat_map(|&ty| split.types(ty)).collect();
+        function.result = split.result_type(b, function.result);
+        if !old.instructions.is_empty() {
+            split.rebuild(b, function.result);
+            b.finish_into(&mut function.body);
+        }
+    }
+}
+
+struct Split<'a> {
+    old: &'a Body,
+    lowering: &'a mut dyn Lowering,
+    parts: Vec<[Value; 4]>,
+    /// The struct that is returned for each type of several parts.
+    result_types: &'a mut Vec<(Type, Type)>,
+}
+
+impl Split<'_> {
+    fn types(&self, ty: Type) -> Parts<Type> {
+        if self.lowering.replaces(ty) { self.lowering.part_types(ty) } else { smallvec![ty] }
+    }
+
+    fn result_type(&mut self, b: &mut Builder, ty: Type) -> Type {
+        let types = self.types(ty);
+        if let [only] = types[..] {
+            return only;
+        }
+        let known = self.result_types.iter().find(|known| known.0 == ty).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let members = types.iter().map(|&ty| Member { name: String::new(), ty, decorations: Vec::new() }).collect();
+            self.result_types.push_mut((ty, b.struct_type(StructType { members, ..StructType::default() }))).1
+        })
+    }
+
+    fn operand(&mut self, b: &mut Builder, value: Value) -> Operand {
+        let ty = self.old.type_of(b, value);
+        let parts = match value.index() {
+            Some(index) => Parts::from_slice(&self.parts[index][..self.types(ty).len()]),
+            None if !self.lowering.replaces(ty) => smallvec![value],
+            None if b.is_undefined(value) => self.types(ty).iter().map(|&ty| b.undefined(ty)).collect(),
+            None => self.lowering.split_constant(b, value),
+        };
+        Operand { ty, parts }
+    }
+
+    fn rebuild(&mut self, b: &mut Builder, result: Type) {
+        let liveness = Liveness::of(self.old, b);
+        let mut replay = Replay::new(self.old, &liveness);
+        while let Some((value, instruction)) = replay.next(b, self) {
+            let parts = self.instruction(b, instruction, result);
+            self.define(b, value, &parts);
+        }
+    }
+
+    fn instruction(&mut self, b: &mut Builder, instruction: &Instruction, result: Type) -> Parts<Value> {
+        let &Instruction { op, ty, immediate, flags, .. } = instruction;
+        let args = self.old.args(instruction);
+        let is_replaced = |ty| self.lowering.replaces(ty);
+        if !matches!(op, Op::Parameter | Op::Call | Op::Return)
+            && (is_replaced(ty) || args.iter().any(|&arg| is_replaced(self.old.type_of(b, arg))))
+        {
+            let operands: SmallVec<[Operand; 4]> = args.iter().map(|&arg| self.operand(b, arg)).collect();
+            return self.lowering.lower(b, instruction, &operands);
+        }
+        let args: SmallVec<[Value; 8]> = args.iter().flat_map(|&arg| self.operand(b, arg).parts).collect();
+        match op {
+            Op::Parameter => self.types(ty).iter().map(|&ty| b.parameter(ty)).collect(),
+            Op::Local => smallvec![b.local(self.old.locals[immediate as usize])],
+            Op::Return if args.len() > 1 => {
+                let whole = b.emit(Op::Construct, result, &args);
+                smallvec![b.emit(op, ty, &[whole])]
+            }
+            _ => {
+                let (count, returned) = (self.types(ty).len() as u32, self.result_type(b, ty));
+                let whole = b.emit_with(op, returned, immediate, flags, &args);
+                if count == 1 { smallvec![whole] } else { (0..count).map(|index| b.extract(whole, index)).collect() }
+            }
+        }
+    }
+}
+
+impl Mapping for Split<'_> {
+    fn part_types(&mut self, _: &mut Builder, _: Value, ty: Type) -> Parts<Type> {
+        self.types(ty)
+    }
+
+    fn parts(&mut self, b: &mut Builder, value: Value, _: Value) -> Parts<Value> {
+        self.operand(b, value).parts
+    }
+
+    fn define(&mut self, _: &mut Builder, value: Value, parts: &[Value]) {
+        self.parts[value.0 as usize][..parts.len()].copy_from_slice(parts);
+    }
+
+    fn scalar(&mut self, b: &mut Builder, value: Value) -> Value {
+        self.operand(b, value).parts[0]
+    }
+
+    fn selector(&mut self, b: &mut Builder, selector: Value, cases: &mut [Value]) -> Value {
+        let selector = self.operand(b, selector);
+        if self.lowering.replaces(selector.ty) {
+            self.lowering.selector(b, &selector, cases)
+        } else {
+            selector.parts[0]
+        }
+    }
+}
+
+/// The same instruction for each part, of the given types. An operand of one part serves them all.
+pub(super) fn part_by_part(
+    b: &mut Builder,
+    instruction: &Instruction,
+    types: &[Type],
+    operands: &[Operand],
+) -> Parts<Value> {
+    let one = |(index, &ty): (usize, &Type)| {
+        let args: SmallVec<[Value; 8]> = operands.iter().map(|it| it.parts[index % it.parts.len()]).collect();
+        b.emit_with(instruction.op, ty, instruction.immediate, instruction.flags, &args)
+    };
+    types.iter().enumerate().map(one).collect()
+}
