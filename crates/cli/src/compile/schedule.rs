@@ -1,0 +1,82 @@
+//! Runs jobs on all cores, and prints their messages in the jobs' own order.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use indicatif::ProgressBar;
+
+use super::Job;
+use crate::{Failure, Result, io};
+
+/// What a main thread has, so that a job does not depend on which thread takes it.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Runs every job, whether or not others fail. By default there is a thread for each core.
+pub fn run_jobs(jobs: &[Job], threads: Option<usize>) -> Result {
+    check_outputs(jobs)?;
+    let mut succeeded = true;
+    let mut finish = |(log, success): (String, bool)| {
+        io::print_error(&log);
+        succeeded &= success;
+    };
+    if jobs.len() == 1 || jobs.iter().any(|job| job.output == "-" || job.dependencies.replaces_output) {
+        jobs.iter().map(Job::run).for_each(finish);
+    } else {
+        let threads = threads.filter(|&count| count > 0).or_else(|| Some(thread::available_parallelism().ok()?.get()));
+        run_in_parallel(jobs, threads.unwrap_or(1).min(jobs.len()), &mut finish)?;
+    }
+    if succeeded { Ok(()) } else { Err(Failure::Reported(1)) }
+}
+
+/// Refuses outputs that would overwrite an input or one another.
+fn check_outputs(jobs: &[Job]) -> Result {
+    let inputs: BTreeSet<_> = jobs.iter().flat_map(|job| &job.inputs).map(std::path::Path::new).collect();
+    let mut outputs = BTreeSet::new();
+    let written = jobs.iter().flat_map(|job| {
+        [Some(&job.output).filter(|_| !job.dependencies.replaces_output), job.dependencies.file.as_ref()]
+    });
+    for path in written.flatten().filter(|&path| path != "-" && path != "/dev/null") {
+        if inputs.contains(std::path::Path::new(path)) {
+            return Err(Failure::Usage(format!("the output `{path}` would overwrite an input")));
+        }
+        if !outputs.insert(path) {
+            return Err(Failure::Usage(format!("two outputs are both named `{path}`")));
+        }
+    }
+    Ok(())
+}
+
+fn run_in_parallel(jobs: &[Job], threads: usize, finish: &mut dyn FnMut((String, bool))) -> Result {
+    let (next, progress) = (AtomicUsize::new(0), ProgressBar::new(jobs.len() as u64));
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        for sender in vec![sender; threads] {
+            let next = &next;
+            let work = move || {
+                let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                indexes
+                    .take_while(|&index| index < jobs.len())
+                    .try_for_each(|index| sender.send((index, jobs[index].run())))
+            };
+            let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            spawned.map_err(|error| Failure::Input(format!("cannot start a thread: {error}")))?;
+        }
+        let (mut waiting, mut printed) = (BTreeMap::new(), 0);
+        for (index, outcome) in receiver {
+            progress.inc(1);
+            waiting.insert(index, outcome);
+            while let Some(outcome) = waiting.remove(&printed) {
+                if outcome.0.is_empty() {
+                    finish(outcome)
+                } else {
+                    progress.suspend(|| finish(outcome))
+                }
+                printed += 1;
+            }
+        }
+        progress.finish_and_clear();
+        Ok(())
+    })
+}

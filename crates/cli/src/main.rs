@@ -1,0 +1,75 @@
+//! The `tephrite` command. Each subcommand is one module and one row of [`COMMANDS`].
+
+mod compile;
+mod failure;
+mod io;
+mod reports;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use failure::{Failure, Result};
+use tephrite::flags::Arguments;
+
+struct Command {
+    name: &'static str,
+    /// The program that this command stands in for, when the binary has its name.
+    stands_in_for: Option<&'static str>,
+    summary: &'static str,
+    /// The parts of its `--help`. Shell completions take their flags from the lines that start with one.
+    help: &'static [&'static str],
+    run: fn(Arguments) -> Result,
+}
+
+const COMMANDS: &[Command] = &[Command {
+    name: "compile",
+    stands_in_for: None,
+    summary: "Compile OpenCL C or GLSL to SPIR-V",
+    help: &[compile::HELP, tephrite::flags::HELP],
+    run: compile::run,
+}];
+
+fn main() -> ExitCode {
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let words = words.map(|word| word.into_string().map_err(|word| Failure::Usage(format!("{word:?} is not UTF-8"))));
+    match words.collect::<Result<_>>() {
+        Ok(words) => dispatch(Path::new(&program).file_stem().and_then(|name| name.to_str()), words),
+        Err(failure) => failure.report(None),
+    }
+}
+
+fn dispatch(program: Option<&str>, mut words: Vec<String>) -> ExitCode {
+    let mut command = COMMANDS.iter().find(|command| program.is_some() && command.stands_in_for == program);
+    if command.is_none() {
+        if matches!(&words[..], [help, _] if help == "help") {
+            words = vec![words.remove(1), "--help".into()];
+        }
+        command = COMMANDS.iter().find(|command| words.first().is_some_and(|name| name == command.name));
+        words.drain(..usize::from(command.is_some()));
+    }
+    let has = |flags: &[&str]| words.iter().take_while(|word| *word != "--").any(|word| flags.contains(&word.as_str()));
+    let result = match command {
+        _ if has(&["--version", "-version", "-V"]) => io::print(concat!("tephrite ", env!("CARGO_PKG_VERSION"), "\n")),
+        Some(command) if has(&["--help", "-help", "-h"]) => io::print(command.help.join("\n")),
+        Some(command) => io::expand_response_files(words).and_then(|words| (command.run)(Arguments::new(words))),
+        None => match words.first().map(String::as_str) {
+            Some("--help" | "-h" | "help") => io::print(overview()),
+            Some(word) => Err(Failure::Usage(format!("unknown command `{word}`"))),
+            None => {
+                io::print_error(&overview());
+                Err(Failure::Reported(2))
+            }
+        },
+    };
+    result.map_or_else(|failure| failure.report(command), |()| ExitCode::SUCCESS)
+}
+
+fn overview() -> String {
+    let rows: String = COMMANDS.iter().map(|command| format!("  {:<18}{}\n", command.name, command.summary)).collect();
+    format!(
+        "tephrite compiles OpenCL C and GLSL to SPIR-V for Vulkan.\n\nUsage: tephrite COMMAND [ARGUMENTS]\n\n{rows}\n\
+         `tephrite COMMAND --help` describes one. `@FILE` stands for the words in a file.\n\
+         Exit status: 0 done, 1 bad input, 2 bad usage.\n"
+    )
+}

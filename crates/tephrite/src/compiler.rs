@@ -1,0 +1,196 @@
+//! The pipeline: sources through a front end and the back end to words, with the diagnostics of both.
+
+use std::fmt::{self, Display};
+
+use tephrite_ir::{Location, Module};
+use tephrite_source::{Context, Files, NoFiles, Pos, Report, Sources, Unit};
+use tephrite_vulkan::{Observer, Place};
+
+use crate::{Language, Options, front_end};
+
+/// An input.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// Its path: for messages, for includes beside it, and to tell its language.
+    pub name: &'a str,
+    /// UTF-8, Latin-1, or UTF-16 with a byte-order mark; or the bytes of an object.
+    pub text: &'a [u8],
+}
+
+impl<'a> Source<'a> {
+    /// A source from a string or from bytes.
+    pub fn new(name: &'a str, text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, text: text.as_ref() }
+    }
+}
+
+/// What a compilation that succeeded gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output<T> {
+    /// The words of a module, or the bytes of an object or of preprocessed text.
+    pub code: T,
+    /// In the order that they were found.
+    pub warnings: Vec<Report>,
+    /// The paths of the files that were included, once each.
+    pub includes: Vec<String>,
+}
+
+impl<T> Output<T> {
+    /// The same output with its code converted.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Output<U> {
+        Output { code: convert(self.code), warnings: self.warnings, includes: self.includes }
+    }
+}
+
+/// Why a compilation failed. It prints as all its reports.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Error {
+    /// At least one error, and any warnings, in the order that they were found.
+    pub reports: Vec<Report>,
+    /// The paths of the files that were included, once each.
+    pub includes: Vec<String>,
+}
+
+impl From<String> for Error {
+    fn from(message: String) -> Self {
+        Self { reports: vec![Report::error(message)], includes: Vec::new() }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.reports.iter().map(Report::to_string).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` show something readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}
+
+type StageHook<'a> = &'a dyn Fn(&'static str, &dyn Display);
+
+/// Options, with a way to read included files.
+///
+/// ```
+/// # #[cfg(feature = "opencl")] {
+/// use tephrite::{Compiler, Options, Source};
+///
+/// let headers = |path: &str| (path == "gain.h").then(|| b"#define GAIN 2".to_vec());
+/// let source = Source::new("k.cl", "#include \"gain.h\"\nkernel void k(global int *v) { *v = GAIN; }");
+/// let output = Compiler::new(&Options::default()).files(&headers).compile(&[source])?;
+/// assert_eq!(output.includes, ["gain.h"]);
+/// # }
+/// # Ok::<(), tephrite::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Compiler<'a> {
+    pub(crate) options: &'a Options,
+    files: &'a dyn Files,
+    on_stage: StageHook<'a>,
+}
+
+impl<'a> Compiler<'a> {
+    /// A compiler that finds no included files but its own headers.
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, files: &NoFiles, on_stage: &|_, _| {} }
+    }
+
+    /// Reads included files through `files`: [`FileSystem`](crate::FileSystem), or a function from a path to its bytes.
+    pub fn files(self, files: &'a dyn Files) -> Self {
+        Self { files, ..self }
+    }
+
+    /// Calls `on_stage` with the IR after `front-end` and after each of [`STAGES`](crate::vulkan::STAGES).
+    pub fn on_stage(self, on_stage: StageHook<'a>) -> Self {
+        Self { on_stage, ..self }
+    }
+
+    /// Compiles a GLSL shader, or OpenCL C sources and objects, to one SPIR-V module.
+    pub fn compile(&self, sources: &[Source]) -> Result<Output<Vec<u32>>, Error> {
+        let language = self.common_language(sources)?;
+        let mut context = self.context();
+        let units: Vec<_> = sources.iter().map(|&source| self.unit(source)).collect();
+        let module = front_end::compile(language, &mut context, &units, self.options);
+        let words = module.and_then(|module| self.back_end(&mut context, module));
+        conclude(&context, words)
+    }
+
+    /// The source's text after preprocessing, as `-E` gives it.
+    pub fn preprocess(&self, source: Source) -> Result<Output<Vec<u8>>, Error> {
+        let language = self.options.language_of(source.name)?;
+        let mut context = self.context();
+        let text = front_end::preprocess(language, &mut context, self.unit(source), self.options);
+        conclude(&context, text)
+    }
+
+    fn common_language(&self, sources: &[Source]) -> Result<Language, String> {
+        let (first, rest) = sources.split_first().ok_or("there is no source to compile")?;
+        let language = self.options.language_of(first.name)?;
+        for source in rest {
+            if self.options.language_of(source.name)? != language {
+                return Err(format!("`{}` and `{}` cannot be linked: their languages differ", first.name, source.name));
+            }
+        }
+        Ok(language)
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        let mut context = Context::default();
+        context.diagnostics.options = self.options.warnings.clone();
+        context
+    }
+
+    pub(crate) fn unit<'s>(&self, source: Source<'s>) -> Unit<'s>
+    where
+        'a: 's,
+    {
+        Unit { name: source.name, text: source.text, options: &self.options.preprocessor, files: self.files }
+    }
+
+    fn back_end(&self, context: &mut Context, mut module: Module) -> Option<Vec<u32>> {
+        if context.diagnostics.has_errors() {
+            return None;
+        }
+        (self.on_stage)("front-end", &module);
+        let options = tephrite_vulkan::Options { target: self.options.target(), ..self.options.vulkan.clone() };
+        let mut observer = Watcher { sources: &context.sources, on_stage: self.on_stage };
+        let report = |error: tephrite_ir::Error| {
+            let diagnostic = context.diagnostics.error(Pos(error.location.0), error.message);
+            if let Some((location, message)) = error.related {
+                diagnostic.note(Pos(location.0), message);
+            }
+        };
+        tephrite_vulkan::compile(&mut module, &options, &mut observer).map_err(report).ok()
+    }
+}
+
+pub(crate) fn conclude<T>(context: &Context, code: Option<T>) -> Result<Output<T>, Error> {
+    let (reports, includes) = (context.reports(), context.sources.included_files().map(String::from).collect());
+    match code.filter(|_| !context.diagnostics.has_errors()) {
+        Some(code) => Ok(Output { code, warnings: reports, includes }),
+        None => Err(Error { reports, includes }),
+    }
+}
+
+struct Watcher<'a> {
+    sources: &'a Sources,
+    on_stage: StageHook<'a>,
+}
+
+impl Observer for Watcher<'_> {
+    fn place(&self, location: Location) -> Option<Place<'_>> {
+        let place = self.sources.place(Pos(location.0)).filter(|_| !self.sources.is_built_in(Pos(location.0)))?;
+        Some(Place { file: place.file, line: place.line, column: place.column })
+    }
+
+    fn finished(&mut self, stage: &'static str, module: &Module) {
+        (self.on_stage)(stage, module);
+    }
+}
