@@ -114,9 +114,24 @@ template <(KIND, OPERATION): SCANS, SUBGROUP_ARITHMETIC> when (subgroups && NEED
 T sub_group_non_uniform_${KIND}_$NAME(T x) = spirv(GroupNonUniform$OP, convergent, capability(GroupNonUniformArithmetic),
     operands(3, literal(group_operation::OPERATION), x));
 
+template <SIZE: 2 4 8 16 32 64 128, SUBGROUP_ARITHMETIC> when (HAS_COMBINATION)
+T __cluster_${SIZE}_$NAME(T x) = spirv(GroupNonUniform$OP, convergent, capability(GroupNonUniformClustered),
+    operands(3, literal(group_operation::ClusteredReduce), x, SIZE));
+
+// The instruction needs a constant size. This keeps the module valid also if the program's is not one.
 template <SUBGROUP_ARITHMETIC> when (subgroups && NEEDS && HAS_COMBINATION)
-T sub_group_clustered_reduce_$NAME(T x, uint size) = spirv(GroupNonUniform$OP, convergent,
-    capability(GroupNonUniformClustered), operands(3, literal(group_operation::ClusteredReduce), x, size));
+inline T sub_group_clustered_reduce_$NAME(T x, uint size) {
+    switch (size) {
+        case 2: return __cluster_2_$NAME(x);
+        case 4: return __cluster_4_$NAME(x);
+        case 8: return __cluster_8_$NAME(x);
+        case 16: return __cluster_16_$NAME(x);
+        case 32: return __cluster_32_$NAME(x);
+        case 64: return __cluster_64_$NAME(x);
+        case 128: return __cluster_128_$NAME(x);
+        default: return x;
+    }
+}
 
 #define WIDENED (T, WIDE): (char, int) (short, int) (uchar, uint) (ushort, uint) (half, float), NAME: COMBINATIONS
 
