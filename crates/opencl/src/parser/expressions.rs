@@ -61,7 +61,10 @@ impl Parser<'_> {
         while self.at(TokenKind::Comma) {
             let (first, pos) = (self.discarded(left), self.advance());
             let second = self.assignment_value()?;
-            left = self.node(ExprKind::Comma(first, second), self.type_of(second), pos);
+            left = match [first, second].map(|operand| self.type_of(operand)) {
+                [first, second] if first.is_image() || second.is_image() => self.invalid_operands(",", first, second, pos),
+                [_, ty] => self.node(ExprKind::Comma(first, second), ty, pos),
+            };
         }
         Ok(left)
     }

@@ -195,7 +195,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn invalid_operands(&mut self, operator: &str, left: Type, right: Type, pos: Pos) -> ExprId {
+    pub(super) fn invalid_operands(&mut self, operator: &str, left: Type, right: Type, pos: Pos) -> ExprId {
         if !left.is_error() && !right.is_error() {
             let message =
                 format!("`{operator}` cannot be applied to `{}` and `{}`", self.spell(left), self.spell(right));

@@ -142,7 +142,7 @@ impl Parser<'_> {
         let ty = match words.combine() {
             Some(ty) => ty,
             None if words.is_empty() => return Err(self.expected("a type")),
-            None => self.invalid_type(self.previous, "these words do not name a type of OpenCL C".into()),
+            None => self.invalid_type(specifiers.pos, "these words do not name a type of OpenCL C".into()),
         };
         let ty = self.check_available(ty, specifiers.pos);
         let ty = access.map_or(ty, |(access, pos)| self.with_access(ty, access, pos));
