@@ -30,6 +30,18 @@ const COMMANDS: &[Command] = &[
         run: assembly::compare,
     },
     Command {
+        name: "compare",
+        arguments: "generated|csmith FIRST_SEED COUNT [--every-build] [--jobs=N]",
+        purpose: "Run random programs on both drivers and compare their results with clang's",
+        run: |arguments| delegate("tephrite-testing", "compare", arguments),
+    },
+    Command {
+        name: "reduce",
+        arguments: "generated|csmith SEED",
+        purpose: "Shrink a random program that fails to a small test",
+        run: |arguments| delegate("tephrite-testing", "reduce", arguments),
+    },
+    Command {
         name: "grammar",
         arguments: "DIRECTORY [--check]",
         purpose: "Generate the SPIR-V tables from the JSON grammars of SPIRV-Headers (include/spirv/unified1)",

@@ -7,6 +7,8 @@ mod npy;
 mod number;
 mod picture;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 pub use array::Array;
 pub use element::Element;

@@ -25,11 +25,14 @@ impl ModuleData {
         let (mut buffers, mut formats, mut records) = (Vec::new(), Formats::new(), None);
         for resource in &reflection.resources {
             match resource {
-                Resource::ConstantData { kind, data } => buffers.push((*kind, Buffer::new(device, data)?)),
-                Resource::ProgramScopeVariables { kind, data } => {
-                    let variables = Buffer::new(device, data)?;
-                    relocate(&variables, reflection)?;
-                    buffers.push((*kind, variables));
+                Resource::ConstantData { kind, .. } | Resource::ProgramScopeVariables { kind, .. }
+                    if buffers.iter().all(|(known, _)| known != kind) =>
+                {
+                    let buffer = Buffer::new(device, &initial_bytes(reflection, *kind))?;
+                    if matches!(resource, Resource::ProgramScopeVariables { .. }) {
+                        relocate(&buffer, reflection)?;
+                    }
+                    buffers.push((*kind, buffer));
                 }
                 Resource::PrintfBuffer { kind, size } => {
                     buffers.push((*kind, records.insert(Buffer::zeroed(device, (*size).max(4) as usize)?).clone()));
@@ -47,6 +50,17 @@ impl ModuleData {
     pub(super) fn printer(&self) -> Option<MutexGuard<'_, Printer>> {
         self.printf.as_ref().map(|printer| printer.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// A buffer's data. What is too long for one instruction continues in the next that names the same place.
+fn initial_bytes(reflection: &Reflection, place: ArgumentKind) -> Vec<u8> {
+    let pieces = reflection.resources.iter().filter_map(|resource| match resource {
+        Resource::ConstantData { kind, data } | Resource::ProgramScopeVariables { kind, data } if *kind == place => {
+            Some(data)
+        }
+        _ => None,
+    });
+    pieces.flatten().copied().collect()
 }
 
 /// Gives pointers among the program-scope variables their addresses.

@@ -222,3 +222,53 @@ fn hexadecimal(magnitude: f64, precision: Option<usize>) -> (String, String) {
     }
     (text, format!("p{:+}", if magnitude == 0.0 { 0 } else { field.max(1) - 1023 }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn print(format: &str, arguments: &[&[u8]]) -> String {
+        let sizes = arguments.iter().map(|bytes| bytes.len() as u32).collect();
+        let formats = Formats::from([(7, (format.to_owned(), sizes))]);
+        decode(&formats, &[&7u32.to_le_bytes()[..], &arguments.concat()].concat())
+    }
+
+    /// The expected texts are those of the GNU C library.
+    #[test]
+    fn floats_print_as_in_c() {
+        for (format, value, text) in [
+            ("%.0f|", 2.5, "2|"),
+            ("%#.0f", 2.0, "2."),
+            ("%+08.2f", 1.005, "+0001.00"),
+            ("%E", 0.0, "0.000000E+00"),
+            ("%.2e", 9.996e-100, "1.00e-99"),
+            ("%g", 0.0001, "0.0001"),
+            ("%g", 0.00001, "1e-05"),
+            ("%g", 999999.5, "1e+06"),
+            ("%#.3g", 1.0, "1.00"),
+            ("%a", 0.0, "0x0p+0"),
+            ("%.1a", 1.99, "0x2.0p+0"),
+            ("%012A", -0.75, "-0X0001.8P-1"),
+            ("%a", 5e-324, "0x0.0000000000001p-1022"),
+            ("%05F", f64::NEG_INFINITY, " -INF"),
+        ] {
+            assert_eq!(print(format, &[&f64::to_le_bytes(value)]), text, "{format}");
+        }
+    }
+
+    #[test]
+    fn integers_print_as_in_c() {
+        for (format, value, text) in
+            [("%.0d|", 0, "|"), ("%#o", 8, "010"), ("%#x", 0, "0"), ("%06.3d", -5, "  -005"), ("%hd", 65535, "-1")]
+        {
+            assert_eq!(print(format, &[&i32::to_le_bytes(value)]), text, "{format}");
+        }
+        assert_eq!(print("%*d|%lu", &[&(-3i32).to_le_bytes(), &[1, 0, 0, 0], &[255; 8]]), "1  |18446744073709551615");
+    }
+
+    #[test]
+    fn a_record_that_was_cut_short_is_left_out() {
+        let formats = Formats::from([(0, ("%d ".to_owned(), vec![4]))]);
+        assert_eq!(decode(&formats, [0, 5, 0].map(u32::to_le_bytes).as_flattened()), "5 ");
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs generated programs on the drivers and compares their results with clang's, and reduces those that differ.
+
+use std::process::ExitCode;
+
+use tephrite_testing::differential::{self, Batch, Origin};
+use tephrite_testing::{failures_folder, serve_if_worker, workers};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    serve_if_worker();
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let result = match arguments.split_first() {
+        Some((command, rest)) if command == "compare" => compare(rest),
+        Some((command, rest)) if command == "reduce" => reduce(rest),
+        _ => Err("the commands are `compare` and `reduce`; `cargo xtask` describes them".into()),
+    };
+    result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn origin(name: &str) -> Result<Origin> {
+    Ok(Origin::from_name(name).ok_or("the programs are `generated` or `csmith`")?)
+}
+
+fn compare(arguments: &[String]) -> Result {
+    let (options, words): (Vec<_>, Vec<_>) = arguments.iter().map(String::as_str).partition(|it| it.starts_with("--"));
+    let [name, first, count] = words[..] else { return Err("expected the programs, a first seed and a count".into()) };
+    let first: u64 = first.parse()?;
+    let mut batch =
+        Batch { origin: origin(name)?, seeds: first..first.saturating_add(count.parse()?), every_build: false };
+    let mut jobs = std::thread::available_parallelism()?.get();
+    for option in options {
+        match option.split_once('=') {
+            None if option == "--every-build" => batch.every_build = true,
+            Some(("--jobs", number)) => jobs = number.parse()?,
+            _ => return Err(format!("there is no option {option}").into()),
+        }
+    }
+
+    let (mut agreed, mut failed) = (0, 0);
+    workers::distribute(&batch.split(), jobs, |name, verdict| match verdict {
+        Ok(count) => {
+            agreed += count.parse::<u64>().expect("a batch answers with a count");
+            println!("{name}: ok, {agreed} so far");
+        }
+        Err(report) => {
+            failed += 1;
+            println!("{name}: FAILED\n{report}\n");
+        }
+    });
+    println!("{agreed} programs agree with clang");
+    if failed > 0 { Err(format!("{failed} batches failed").into()) } else { Ok(()) }
+}
+
+fn reduce(arguments: &[String]) -> Result {
+    let [name, seed] = arguments else { return Err("expected the programs and a seed".into()) };
+    let (path, cause) = differential::reduce(origin(name)?, seed.parse()?, &failures_folder())?;
+    println!("{}\n{cause}", path.display());
+    Ok(())
+}
