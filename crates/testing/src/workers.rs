@@ -87,7 +87,9 @@ impl Process {
         let mut command = Command::new(std::env::current_exe().expect("a program knows its own path"));
         command.args(std::env::args_os().skip(1)).env(WORKER, "1").stdin(Stdio::piped()).stdout(Stdio::piped());
         // What a driver has cached says nothing about whether it still compiles a module.
-        let mut process = command.env("MESA_SHADER_CACHE_DISABLE", "true").spawn().expect("a worker starts");
+        command.env("MESA_SHADER_CACHE_DISABLE", "true");
+        // By default the layer falls silent about a rule after a few messages, and later tasks would pass.
+        let mut process = command.env("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0").spawn().expect("a worker starts");
         let (output, (sender, lines)) = (process.stdout.take().expect("the output is piped"), mpsc::channel());
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))

@@ -79,11 +79,19 @@ impl Sampler {
         Ok(self)
     }
 
+    /// Refuses what neither OpenCL nor Vulkan defines.
+    pub(crate) fn check(self) -> Result<()> {
+        if matches!(self.addressing, Addressing::Repeat | Addressing::MirroredRepeat) && !self.normalized {
+            fail!(Argument, "a sampler that repeats needs normalized coordinates");
+        }
+        Ok(())
+    }
+
     pub(super) fn create(self, device: &Device) -> Result<Owned<vk::Sampler>> {
+        self.check()?;
         let address = match self.addressing {
             Addressing::None | Addressing::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
             Addressing::Clamp => vk::SamplerAddressMode::CLAMP_TO_BORDER,
-            _ if !self.normalized => fail!(Argument, "a sampler that repeats needs normalized coordinates"),
             Addressing::Repeat => vk::SamplerAddressMode::REPEAT,
             Addressing::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
         };

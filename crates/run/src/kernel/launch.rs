@@ -156,6 +156,7 @@ impl Launch<'_> {
             let mut value = argument(parameter.ordinal).clone();
             // A kernel that asks for a sampler's mask scales the coordinates itself.
             if let Argument::Sampler(sampler) = &mut value {
+                sampler.check()?;
                 sampler.normalized |= kernel.properties.iter().any(|it| it.ordinal == parameter.ordinal);
             }
             self.pass(parameter.kind, value).map_err(|error| match error {
