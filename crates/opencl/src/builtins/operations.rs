@@ -134,8 +134,8 @@ impl Site<'_> {
                 builder.resize(ty, answer, false)
             }
             Operation::Instruction(ref instruction) if instruction.is_lanewise() => {
-                let arguments = self.spread(overload, arguments).1;
-                instruction.emit(self.builder, overload.result, &overload.params, self.types, &arguments)
+                let (types, arguments) = self.spread(overload, arguments);
+                instruction.emit(self.builder, overload.result, &types, self.types, &arguments)
             }
             Operation::Instruction(ref instruction) => {
                 instruction.emit(builder, overload.result, &overload.params, self.types, arguments)

@@ -62,7 +62,9 @@ impl Parser<'_> {
             let (first, pos) = (self.discarded(left), self.advance());
             let second = self.assignment_value()?;
             left = match [first, second].map(|operand| self.type_of(operand)) {
-                [first, second] if first.is_image() || second.is_image() => self.invalid_operands(",", first, second, pos),
+                [first, second] if first.is_image() || second.is_image() => {
+                    self.invalid_operands(",", first, second, pos)
+                }
                 [_, ty] => self.node(ExprKind::Comma(first, second), ty, pos),
             };
         }
