@@ -26,6 +26,14 @@ impl From<UsageError> for Failure {
     }
 }
 
+/// Prints the error's reports, which a `Failure` has no room for.
+impl From<tephrite::Error> for Failure {
+    fn from(error: tephrite::Error) -> Self {
+        io::print_error(&Style::default().render(&error.reports));
+        Self::Reported(1)
+    }
+}
+
 impl Failure {
     /// Prints the failure, and returns the exit status.
     pub fn report(self, command: Option<&Command>) -> ExitCode {

@@ -3,6 +3,7 @@
 mod compile;
 mod failure;
 mod io;
+mod module;
 mod reports;
 
 use std::path::Path;
@@ -21,13 +22,50 @@ struct Command {
     run: fn(Arguments) -> Result,
 }
 
-const COMMANDS: &[Command] = &[Command {
-    name: "compile",
-    stands_in_for: None,
-    summary: "Compile OpenCL C or GLSL to SPIR-V",
-    help: &[compile::HELP, tephrite::flags::HELP],
-    run: compile::run,
-}];
+const COMMANDS: &[Command] = &[
+    Command {
+        name: "compile",
+        stands_in_for: None,
+        summary: "Compile OpenCL C or GLSL to SPIR-V",
+        help: &[compile::HELP, module::translate::FLAGS_HELP, tephrite::flags::HELP],
+        run: compile::run,
+    },
+    Command {
+        name: "asm",
+        stands_in_for: Some("spirv-as"),
+        summary: "Assemble SPIR-V text",
+        help: &[module::asm::HELP],
+        run: module::asm::run,
+    },
+    Command {
+        name: "dis",
+        stands_in_for: Some("spirv-dis"),
+        summary: "Disassemble a SPIR-V module",
+        help: &[module::dis::HELP],
+        run: module::dis::run,
+    },
+    Command {
+        name: "reflect",
+        stands_in_for: None,
+        summary: "Print the interface of a SPIR-V module",
+        help: &[module::reflect::HELP],
+        run: module::reflect::run,
+    },
+    Command {
+        name: "translate",
+        stands_in_for: None,
+        summary: "Translate SPIR-V to WGSL, Metal, HLSL or GLSL",
+        help: &[module::translate::HELP, module::translate::FLAGS_HELP],
+        run: module::translate::run,
+    },
+    Command {
+        name: "clspv-reflection",
+        stands_in_for: Some("clspv-reflection"),
+        summary: "Print a descriptor map, as clspv-reflection does",
+        help: &[module::reflect::DESCRIPTOR_MAP_HELP],
+        run: module::reflect::run_descriptor_map,
+    },
+];
 
 fn main() -> ExitCode {
     let mut words = std::env::args_os();

@@ -15,12 +15,14 @@
 //! [`FileSystem`] is passed in. The front ends are the cargo features `opencl` and `glsl`.
 #![warn(missing_docs)]
 
+mod assembly;
 mod compiler;
 mod files;
 pub mod flags;
 mod front_end;
 mod options;
 
+pub use assembly::{assemble, read_module};
 pub use compiler::{Compiler, Error, Output, Source};
 pub use files::FileSystem;
 pub use options::{Language, Options};

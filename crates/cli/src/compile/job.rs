@@ -10,6 +10,7 @@ use tephrite::spirv::{self, Disassembly, DisassemblyOptions};
 use tephrite::{Compiler, Error, FileSystem, Language, Options, Output, Report, Source};
 
 use super::Dependencies;
+use crate::module::translate::Translation;
 use crate::reports::Style;
 use crate::{Failure, Result, io};
 
@@ -24,6 +25,8 @@ pub enum Emit {
     Rust,
     Object,
     Preprocessed,
+    /// Another shading language, by its extension.
+    Translation(&'static str),
 }
 
 impl Emit {
@@ -44,6 +47,7 @@ impl Emit {
             Self::Rust => "rs",
             Self::Object => "o",
             Self::Preprocessed => "i",
+            Self::Translation(language) => language,
         }
     }
 
@@ -72,6 +76,7 @@ pub struct Job {
     pub options: Options,
     pub dependencies: Dependencies,
     pub style: Style,
+    pub translation: Translation,
     /// What the names in a header start with.
     pub name: Option<String>,
     pub shows_times: bool,
@@ -107,7 +112,10 @@ impl Job {
         let result = self.produce(Compiler::new(&self.options).files(&FileSystem).on_stage(&finished), &sources);
         *log.borrow_mut() +=
             &self.style.render(result.as_ref().map_or_else(|error| &error.reports, |output| &output.warnings));
-        let output = result.map_err(|_| Failure::Reported(1))?;
+        let mut output = result.map_err(|_| Failure::Reported(1))?;
+        if let (Emit::Translation(language), false) = (self.emit, self.dependencies.replaces_output) {
+            output.code = self.translation.run(language, &output.code)?;
+        }
         self.dependencies.write(&self.output, &self.inputs, &output.includes)?;
         if !self.dependencies.replaces_output {
             io::write(&self.output, output.code)?;

@@ -23,7 +23,7 @@ With -o, the sources and objects are linked into OUT. Without it, each is compil
 on all cores: k.cl gives k.spv, and x.frag gives x.frag.spv. `-` is standard input or output.
 
 Output:
-  -o FILE                        The output; .spvasm, .h, .rs and .o choose its kind
+  -o FILE                        The output; .spvasm, .h, .rs, .o, .wgsl, .metal, .hlsl and .glsl choose its kind
   --out-dir DIRECTORY            Where the outputs go without -o [.]
   --emit KIND                    spv, asm, header, rust, object or preprocessed
   -S                             Write assembly
@@ -109,6 +109,7 @@ impl Request {
                 job.dumped_stages.extend(arguments.choices(&stages)?);
             }
             _ if job.dependencies.apply_flag(flag, arguments)? || job.style.apply_flag(flag, arguments)? => {}
+            _ if job.translation.apply_flag(flag, arguments)? => {}
             _ => job.options.apply_flag(flag, arguments)?,
         }
         Ok(())
@@ -125,6 +126,8 @@ impl Request {
         let directory = Path::new(self.directory.as_deref().unwrap_or(""));
         let in_directory =
             |name: &str| if name == "-" { name.into() } else { directory.join(name).display().to_string() };
+        let language = self.job.translation.language(self.output.as_deref().unwrap_or(""))?;
+        let emit = language.filter(|_| self.emit.is_none()).map_or(emit, Emit::Translation);
         if let Some(output) = &self.output {
             return Ok(vec![Job { emit, output: in_directory(output), ..self.job }]);
         }
