@@ -1,7 +1,5 @@
 //! Why a command ends without doing its work, and how that is told.
 
-use std::process::ExitCode;
-
 use tephrite::Report;
 use tephrite::flags::UsageError;
 
@@ -36,16 +34,16 @@ impl From<tephrite::Error> for Failure {
 
 impl Failure {
     /// Prints the failure, and returns the exit status.
-    pub fn report(self, command: Option<&Command>) -> ExitCode {
+    pub fn report(self, command: Option<&Command>) -> u8 {
         let (report, status) = match self {
             Self::Usage(message) => {
                 let name = command.map_or(String::new(), |command| format!("{} ", command.name));
                 (Report { help: Some(format!("see `tephrite {name}--help`")), ..Report::error(message) }, 2)
             }
             Self::Input(message) => (Report::error(message), 1),
-            Self::Reported(status) => return status.into(),
+            Self::Reported(status) => return status,
         };
         io::print_error(&Style::default().render(&[report]));
-        status.into()
+        status
     }
 }

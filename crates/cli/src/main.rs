@@ -1,13 +1,16 @@
 //! The `tephrite` command. Each subcommand is one module and one row of [`COMMANDS`].
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
+
 mod compile;
 mod failure;
 mod io;
 mod module;
 mod reports;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod startup;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use failure::{Failure, Result};
 use tephrite::flags::Arguments;
@@ -67,7 +70,13 @@ const COMMANDS: &[Command] = &[
     },
 ];
 
-fn main() -> ExitCode {
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn main() -> std::process::ExitCode {
+    exit_status().into()
+}
+
+/// Does what the command line says.
+fn exit_status() -> u8 {
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
     let words = words.map(|word| word.into_string().map_err(|word| Failure::Usage(format!("{word:?} is not UTF-8"))));
@@ -77,7 +86,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn dispatch(program: Option<&str>, mut words: Vec<String>) -> ExitCode {
+fn dispatch(program: Option<&str>, mut words: Vec<String>) -> u8 {
     let mut command = COMMANDS.iter().find(|command| program.is_some() && command.stands_in_for == program);
     if command.is_none() {
         if matches!(&words[..], [help, _] if help == "help") {
@@ -100,7 +109,7 @@ fn dispatch(program: Option<&str>, mut words: Vec<String>) -> ExitCode {
             }
         },
     };
-    result.map_or_else(|failure| failure.report(command), |()| ExitCode::SUCCESS)
+    result.map_or_else(|failure| failure.report(command), |()| 0)
 }
 
 fn overview() -> String {
