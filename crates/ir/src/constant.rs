@@ -75,6 +75,11 @@ impl Pool {
         value.pooled().is_some_and(|index| self.constants[index].kind == ConstantKind::Undefined)
     }
 
+    /// Whether a value is a specialization constant or an operation on some, rather than a composite that holds one.
+    pub(crate) fn is_specialized(&self, value: Value) -> bool {
+        self.constant(value).is_some_and(|it| matches!(it.kind, ConstantKind::Spec(_) | ConstantKind::SpecOp(..)))
+    }
+
     /// The global that a constant points into, and how many bytes.
     #[inline]
     pub fn global_of(&self, value: Value) -> Option<(GlobalId, i32)> {
@@ -172,7 +177,7 @@ impl Pool {
         self.intern(Type::VOID, ConstantKind::String(self.strings.len() as u32 - 1))
     }
 
-    fn intern(&mut self, ty: Type, kind: ConstantKind) -> Value {
+    pub(crate) fn intern(&mut self, ty: Type, kind: ConstantKind) -> Value {
         let constant = Constant { ty, kind };
         let hash = FxBuildHasher.hash_one(constant) as u32;
         match self.constant_ids.find(spread(hash), |&(index, _)| self.constants[index as usize] == constant) {

@@ -12,7 +12,8 @@ mod target;
 
 pub use options::{ByValue, GlobalOffset, Observer, Options, Place};
 pub use target::{Feature, Target};
-use tephrite_ir::{Error, Module};
+use tephrite_ir::legalize::{NativeTypes, emulate_types, split_long_vectors};
+use tephrite_ir::{Error, Module, OptimizeOptions};
 
 /// The stages that [`Observer::finished`] is told of, in order.
 pub const STAGES: [&str; 6] = ["optimize", "vectors", "pointers", "emulate", "structure", "emit"];
@@ -22,11 +23,17 @@ pub const CHECK_PREFIX: &str = "check failed: ";
 
 /// The words of a SPIR-V module.
 pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observer) -> Result<Vec<u32>, Error> {
+    debug_assert_eq!(tephrite_ir::verify(module), Ok(()), "as the front end made it");
     let interface = kernel::Interface::wrap(module, options)?;
+    tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimize })?;
     finished("optimize", module, observer);
+    split_long_vectors(module);
     finished("vectors", module, observer);
     let reflection = pointers::lower(module, interface, options, observer)?;
     finished("pointers", module, observer);
+    let [int8, int16, int64, float16] =
+        [Feature::Int8, Feature::Int16, Feature::Int64, Feature::Float16].map(|feature| options.target.has(feature));
+    emulate_types(module, NativeTypes { int8, int16, int64, float16 })?;
     finished("emulate", module, observer);
     structure::legalize(module)?;
     finished("structure", module, observer);
@@ -40,4 +47,5 @@ pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observ
 
 fn finished(stage: &'static str, module: &Module, observer: &mut dyn Observer) {
     observer.finished(stage, module);
+    debug_assert_eq!(tephrite_ir::verify(module), Ok(()), "after the stage `{stage}`");
 }

@@ -1,5 +1,6 @@
 //! Rules for conversions and bitcasts.
 
+use super::integer::side_that_holds;
 use super::mask;
 use crate::{Builder, Op, Type, Value};
 
@@ -24,10 +25,13 @@ pub(super) fn resize(b: &mut Builder, op: Op, ty: Type, x: Value) -> Option<Valu
     if op == Op::SConvert && !ty.is_signed() {
         return Some(truncate(b, ty, x));
     }
-    match b.match_with_constant(x, Op::And) {
-        Some((inner, kept)) if mask(ty) & !kept == 0 => Some(truncate(b, ty, inner)),
-        _ => can_narrow(b, ty, x, NARROWING_DEPTH, true).then(|| narrow(b, ty, x)),
+    let unmasked = b.match_with_constant(x, Op::And).filter(|&(_, kept)| mask(ty) & !kept == 0).map(|(inner, _)| inner);
+    if let Some(inner) = unmasked.or_else(|| side_that_holds(b, x, mask(ty))) {
+        return Some(truncate(b, ty, inner));
     }
+    // Devices compute in 32 bits, and arithmetic in fewer would ask for a feature that narrow storage does not.
+    let depth = if ty.bits() == 32 { NARROWING_DEPTH } else { 0 };
+    can_narrow(b, ty, x, depth, true).then(|| narrow(b, ty, x))
 }
 
 fn truncate(b: &mut Builder, ty: Type, value: Value) -> Value {

@@ -124,7 +124,7 @@ fn shift(b: &mut Builder, op: Op, ty: Type, x: Value, count: u64) -> Option<Valu
 }
 
 /// Of the two sides of an `Or`, the only one that can have any of the `wanted` bits.
-fn side_that_holds(b: &Builder, value: Value, wanted: u64) -> Option<Value> {
+pub(super) fn side_that_holds(b: &Builder, value: Value, wanted: u64) -> Option<Value> {
     let [left, right] = b.match_op(value, Op::Or)?;
     let is_empty = |side| possible_bits(b, side) & wanted == 0;
     if is_empty(right) { Some(left) } else { is_empty(left).then_some(right) }

@@ -19,6 +19,10 @@ pub(super) fn through_select<const N: usize>(
     if !if_true.is_constant() || !if_false.is_constant() || (lanes != 1 && lanes != ty.lanes()) {
         return None;
     }
+    // A select of narrow numbers would ask for a feature that a conversion for storage does not.
+    if matches!(ty.bits(), 8 | 16) && ty.bits() < b.type_of(value).bits() {
+        return None;
+    }
     let (if_true, if_false) = (evaluate(b, op, ty, &args(if_true))?, evaluate(b, op, ty, &args(if_false))?);
     Some(b.select(condition, if_true, if_false))
 }

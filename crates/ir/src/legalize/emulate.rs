@@ -11,9 +11,9 @@ use smallvec::{SmallVec, smallvec};
 use super::division::{divide, division_function};
 use super::half;
 use super::pair::Pair;
-use super::parts::{Lowering, Operand, part_by_part, rebuild_functions};
+use super::parts::{Lowering, Operand, part_by_part, rebuild_functions, tuple_type};
 use crate::fold::mask;
-use crate::{Builder, Error, FunctionId, Instruction, InstructionSet, Module, Op, Parts, Type, Value};
+use crate::{Builder, Error, FunctionId, Instruction, InstructionSet, Module, Op, Parts, Type, TypeKind, Value};
 
 /// The optional types that the device has.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,18 +45,46 @@ pub fn emulate_types(module: &mut Module, native: NativeTypes) -> Result<(), Err
         return Ok(());
     }
     let division = FunctionId(module.functions.len() as u32);
-    let mut emulation = Emulation { native, division, divides: false, error: None };
     module.edit(|b, module| {
-        rebuild_functions(b, module, &mut emulation, |ty| native.missing(ty).is_some());
+        let tuples = replaced_tuples(b, module, native);
+        let mut emulation = Emulation { native, tuples: &tuples, division, divides: false, error: None };
+        let known = emulation.clone();
+        rebuild_functions(b, module, &mut emulation, |ty| known.replaces(ty));
         if emulation.divides {
             module.add_function(division_function(b));
         }
-    });
-    emulation.error.map_or(Ok(()), Err)
+        emulation.error.map_or(Ok(()), Err)
+    })
 }
 
-struct Emulation {
+/// The structs in which functions return long vectors of a missing type, each with a struct for each part.
+fn replaced_tuples(b: &mut Builder, module: &Module, native: NativeTypes) -> Vec<(Type, Parts<Type>)> {
+    let mut tuples: Vec<(Type, Parts<Type>)> = Vec::new();
+    for result in module.functions.iter().map(|function| function.result) {
+        let TypeKind::Struct(id) = b.kind(result) else { continue };
+        let members = &b.structs[id.0 as usize].members;
+        let (count, first) = (members.len(), members.first().map_or(Type::VOID, |member| member.ty));
+        let is_tuple = members.iter().all(|member| member.ty == first);
+        if is_tuple && native.missing(first).is_some() && tuples.iter().all(|known| known.0 != result) {
+            tuples
+                .push((result, emulated_parts(first).iter().map(|&part| tuple_type(b, &vec![part; count])).collect()));
+        }
+    }
+    tuples
+}
+
+fn emulated_parts(ty: Type) -> Parts<Type> {
+    match ty.bits() {
+        64 => smallvec![words(ty); 2],
+        _ if ty.is_float() => smallvec![words(ty), ty.with_scalar(Type::F32)],
+        _ => smallvec![words(ty)],
+    }
+}
+
+#[derive(Clone)]
+struct Emulation<'a> {
     native: NativeTypes,
+    tuples: &'a [(Type, Parts<Type>)],
     division: FunctionId,
     divides: bool,
     error: Option<Error>,
@@ -111,31 +139,35 @@ impl From<Pair> for Parts<Value> {
     }
 }
 
-impl Lowering for Emulation {
+impl Lowering for Emulation<'_> {
+    #[inline]
     fn replaces(&self, ty: Type) -> bool {
-        self.native.missing(ty).is_some()
+        self.native.missing(ty).is_some() || self.tuples.iter().any(|tuple| tuple.0 == ty)
     }
 
     fn part_types(&self, ty: Type) -> Parts<Type> {
-        match ty.bits() {
-            64 => smallvec![words(ty); 2],
-            _ if ty.is_float() => smallvec![words(ty), ty.with_scalar(Type::F32)],
-            _ => smallvec![words(ty)],
-        }
+        self.tuples.iter().find(|tuple| tuple.0 == ty).map_or_else(|| emulated_parts(ty), |tuple| tuple.1.clone())
     }
 
     fn split_constant(&mut self, b: &mut Builder, constant: Value) -> Parts<Value> {
-        let (ty, mut lanes) = (b.type_of(constant), [SmallVec::<[Value; 4]>::new(), SmallVec::new()]);
-        for lane in b.lanes_of(constant) {
-            let Some(bits) = b.scalar_bits(lane).or(b.is_undefined(lane).then_some(0)) else {
-                return self.refuse(b, "a specialization constant of this type", ty, ty);
+        let ty = b.type_of(constant);
+        let types = self.part_types(ty);
+        if let Some(bits) = b.scalar_bits(constant).or((b.is_undefined(constant) && ty.is_numeric()).then_some(0)) {
+            let bits = |index: usize, part: Type| match part.is_float() {
+                true => part.encode_float(ty.decode_float(bits)),
+                false => bits >> (32 * index),
             };
-            let second =
-                if ty.is_float() { b.float(Type::F32, ty.decode_float(bits)) } else { b.u32((bits >> 32) as u32) };
-            lanes[0].push(b.u32(bits as u32));
-            lanes[1].push(second);
+            return types.iter().enumerate().map(|(index, &part)| b.number(part, bits(index, part))).collect();
         }
-        lanes.iter().take(self.part_types(ty).len()).map(|lanes| b.vector(lanes)).collect()
+        let (Some(count), false) = (b.member_count(ty), b.is_specialized(constant)) else {
+            return self.refuse(b, "a specialization constant of this type", ty, ty);
+        };
+        let members: SmallVec<[Value; 4]> = (0..count).map(|index| b.extract(constant, index)).collect();
+        let members: SmallVec<[Parts<Value>; 4]> = members.iter().map(|&it| self.split_constant(b, it)).collect();
+        let part = |(index, &ty): (usize, &Type)| {
+            b.composite(ty, &members.iter().map(|member| member[index]).collect::<Parts<Value>>())
+        };
+        types.iter().enumerate().map(part).collect()
     }
 
     fn selector(&mut self, b: &mut Builder, selector: &Operand, cases: &mut [Value]) -> Value {
@@ -155,8 +187,9 @@ impl Lowering for Emulation {
     fn lower(&mut self, b: &mut Builder, instruction: &Instruction, operands: &[Operand]) -> Parts<Value> {
         let (op, ty) = (instruction.op, instruction.ty);
         let is_of_vector = ty.is_numeric() && operands.iter().all(|operand| operand.ty.is_numeric());
+        let is_of_parts = self.replaces(ty) && operands.iter().all(|it| self.replaces(it.ty) || it.ty.is_bool());
         let lowered = match (op, operands) {
-            (Op::Select | Op::Construct | Op::Extract | Op::Insert, _) if is_of_vector => {
+            (Op::Select | Op::Construct | Op::Extract | Op::Insert, _) if is_of_parts => {
                 Some(part_by_part(b, instruction, &self.part_types(ty), operands))
             }
             (Op::ExtractDynamic | Op::InsertDynamic, _) => {
@@ -181,14 +214,14 @@ impl Lowering for Emulation {
     }
 }
 
-impl Emulation {
+impl Emulation<'_> {
     fn types_for(&self, ty: Type) -> Parts<Type> {
         if self.replaces(ty) { self.part_types(ty) } else { smallvec![ty] }
     }
 
     /// Records the first error, and gives parts for a `result`.
     fn refuse(&mut self, b: &mut Builder, what: &str, lacking: Type, result: Type) -> Parts<Value> {
-        let feature = self.native.missing(lacking).unwrap_or_default();
+        let feature = self.native.missing(b.member_type(lacking, 0).unwrap_or(lacking)).unwrap_or_default();
         let message = format!("{what} cannot be emulated, and needs the feature `{feature}`, which the target lacks");
         self.error.get_or_insert(Error::new(b.location, message));
         self.types_for(result).iter().map(|&ty| b.undefined(ty)).collect()
@@ -435,7 +468,7 @@ impl Emulation {
         let stored = if op == Op::Load { ty } else { operands[1].ty };
         let mut args: Parts<Value> = operands.iter().map(Operand::float).collect();
         let conversion = match stored {
-            _ if stored.bits() == 64 => return None,
+            _ if !matches!(stored.bits(), 8 | 16) => return None,
             _ if stored.is_float() => Op::FConvert,
             _ if stored.is_signed() && op == Op::Store => Op::SConvert,
             _ => Op::UConvert,

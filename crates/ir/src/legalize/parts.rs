@@ -78,10 +78,7 @@ impl Split<'_> {
             return only;
         }
         let known = self.result_types.iter().find(|known| known.0 == ty).map(|known| known.1);
-        known.unwrap_or_else(|| {
-            let members = types.iter().map(|&ty| Member { name: String::new(), ty, decorations: Vec::new() }).collect();
-            self.result_types.push_mut((ty, b.struct_type(StructType { members, ..StructType::default() }))).1
-        })
+        known.unwrap_or_else(|| self.result_types.push_mut((ty, tuple_type(b, &types))).1)
     }
 
     fn operand(&mut self, b: &mut Builder, value: Value) -> Operand {
@@ -170,4 +167,9 @@ pub(super) fn part_by_part(
         b.emit_with(instruction.op, ty, instruction.immediate, instruction.flags, &args)
     };
     types.iter().enumerate().map(one).collect()
+}
+
+pub(super) fn tuple_type(b: &mut Builder, types: &[Type]) -> Type {
+    let members = types.iter().map(|&ty| Member { name: String::new(), ty, decorations: Vec::new() }).collect();
+    b.struct_type(StructType { members, ..StructType::default() })
 }

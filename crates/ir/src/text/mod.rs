@@ -3,7 +3,10 @@
 //! It holds all that the optimizer reads. Locations, debug names of members and what only describes the host
 //! interface are left out.
 
+mod parse;
+mod parse_body;
 mod print;
+mod tokens;
 
 pub(crate) use print::describe_instruction;
 
