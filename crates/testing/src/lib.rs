@@ -12,7 +12,7 @@ pub mod workers;
 use std::path::{Path, PathBuf};
 
 pub use rig::{Build, Driver, Rig};
-pub use tools::validate;
+pub use tools::{output_of, validate};
 
 /// The folder of the execution tests.
 pub fn tests_folder() -> PathBuf {

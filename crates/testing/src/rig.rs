@@ -88,9 +88,14 @@ impl Rig {
         if path.extension().is_some_and(|extension| extension == "spvasm") {
             return tephrite::spirv::assemble(text, &Default::default()).map_err(|error| error.to_string());
         }
+        self.compile_source(&path.to_string_lossy(), &text, flags, build)
+    }
+
+    /// Compiles text as if it were in a file of this name.
+    pub fn compile_source(&self, name: &str, text: &[u8], flags: &[String], build: Build) -> Result<Vec<u32>, String> {
         let mut options = self.options(build);
         options.apply(Arguments::new(flags)).map_err(|error| error.to_string())?;
-        let output = Compiler::new(&options).files(&FileSystem).compile(&[Source::new(&path.to_string_lossy(), &text)]);
+        let output = Compiler::new(&options).files(&FileSystem).compile(&[Source::new(name, &text)]);
         output.map(|output| output.code).map_err(|error| error.to_string())
     }
 

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 pub(crate) const SET_UP: &str = "run ./test.sh, or first `eval \"$(tests/tools.sh)\"`";
 
 /// Runs a command on `input`, and returns its output if it succeeds.
-pub(crate) fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
+pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| format!("cannot start {name}: {error}; {SET_UP}"))?;
