@@ -4,7 +4,7 @@
 // expect: ints=2016,-64,-32,31,-65536,65535,64 uints=0,4294967295
 // run: floats --global 64 --local 16 values=0,0,5,-50,1
 // expect: values=32,-128,-3,60,7
-// run: exchanges --global 64 --local 16 total=0 winners=0 flag=0
+// run: exchanges --global 64 --local 16 total=0 winners=0 flag=int:0
 // expect: total=128 winners=1 flag=1
 // run: shared --global 32 --local 16 out=zeros:4
 // expect: out=125,0,125,0
