@@ -18,6 +18,7 @@ mod parser;
 mod predefined;
 mod representation;
 mod spelling;
+mod stages;
 mod tree;
 mod types;
 mod warnings;

@@ -27,7 +27,7 @@ use crate::parser::Parser;
 use crate::representation::ir_type;
 use crate::tree::{Body, ExprId, FunctionId, Tree, VariableId};
 use crate::types::{Type, Types};
-use crate::{Options, Version, divergence};
+use crate::{Options, Version, divergence, stages};
 
 /// Where a queued function's definition is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -121,6 +121,7 @@ pub(crate) fn lower(parser: &mut Parser, options: &Options) -> Option<ir::Module
     report_recursion(&module, context);
     module.pool = builder.pool;
     divergence::warn_of_barriers(&module, context);
+    stages::check(&module, context);
     module.float_controls = ir::FloatControls {
         preserve_specials: !options.assumes_finite(),
         round_to_nearest: !options.relaxed_accuracy(),

@@ -89,7 +89,9 @@ fn halves_are_stored_and_loaded_with_their_denormals() {
     let store = "#define STORE(function, N, x) ({ half##N stored; function(x, 0, (half *)&stored); stored; })";
     for from in [FLOAT, DOUBLE] {
         let stores = ROUNDINGS.map(|rounding| {
-            case(format!("STORE(vstore_half#{rounding}, #, a)"), HALF, move |[a, ..]| Some(to_float(from, HALF, rounding, a)))
+            case(format!("STORE(vstore_half#{rounding}, #, a)"), HALF, move |[a, ..]| {
+                Some(to_float(from, HALF, rounding, a))
+            })
         });
         table::check(&rig, from, store, &stores);
     }

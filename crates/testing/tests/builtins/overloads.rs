@@ -7,8 +7,17 @@ use std::process::Command;
 use tephrite_testing::{Build, Driver, Rig, output_of, validate};
 
 /// Parts of the prototypes of vendors' functions, pipes, device-side enqueue and extensions that we do not claim.
-const OUT_OF_SCOPE: [&str; 9] =
-    ["intel_", "amd_", "reserve_id_t", "clk_event_t", "queue_t", "ndrange_t", "_msaa_", "atomic_half", "get_image_num_samples"];
+const OUT_OF_SCOPE: [&str; 9] = [
+    "intel_",
+    "amd_",
+    "reserve_id_t",
+    "clk_event_t",
+    "queue_t",
+    "ndrange_t",
+    "_msaa_",
+    "atomic_half",
+    "get_image_num_samples",
+];
 
 /// How many calls share a module.
 const BATCH: usize = 400;
@@ -26,7 +35,8 @@ fn prototypes() -> Vec<Prototype> {
     let header = String::from_utf8_lossy(&header);
     let code: Vec<_> = header.lines().filter(|line| !line.starts_with('#')).collect();
     let code = code.join(" ");
-    let declarations = code.split(';').filter(|it| it.contains("overloadable") && !OUT_OF_SCOPE.iter().any(|part| it.contains(part)));
+    let declarations =
+        code.split(';').filter(|it| it.contains("overloadable") && !OUT_OF_SCOPE.iter().any(|part| it.contains(part)));
     let is_mipmap_write = |it: &Prototype| it.name.starts_with("write_image") && it.parameters.len() == 4;
     declarations.map(parse).filter(|it| !is_mipmap_write(it)).collect()
 }
@@ -34,7 +44,8 @@ fn prototypes() -> Vec<Prototype> {
 fn parse(declaration: &str) -> Prototype {
     let mut pieces = declaration.split("__attribute__((");
     let first = pieces.next().unwrap_or_default();
-    let text: String = [first].into_iter().chain(pieces.map(|it| it.split_once("))").expect("it is closed").1)).collect();
+    let text: String =
+        [first].into_iter().chain(pieces.map(|it| it.split_once("))").expect("it is closed").1)).collect();
     let (head, parameters) = text.trim_end().trim_end_matches(')').split_once('(').expect("it is a function");
     let (result, name) = head.trim().rsplit_once(' ').expect("it has a result");
     let parameters = parameters.split(',').map(str::trim).filter(|it| !["", "void"].contains(it)).map(without_name);
@@ -100,11 +111,17 @@ fn compile_all(driver: Driver, is_available: fn(&str) -> bool) {
     let is_wanted = |it: &&Prototype| is_available(&format!("{} {}({})", it.result, it.name, it.parameters.join(", ")));
     let wanted: Vec<_> = prototypes.iter().filter(is_wanted).collect();
     let (rig, build) = (Rig::new(), Build { driver, optimize: true });
-    let compile = |calls: &[&Prototype]| validate(&rig.compile_source("calls.cl", kernel(calls).as_bytes(), &["-cl-std=CL3.0".into()], build)?);
+    let compile = |calls: &[&Prototype]| {
+        validate(&rig.compile_source("calls.cl", kernel(calls).as_bytes(), &["-cl-std=CL3.0".into()], build)?)
+    };
     let failures = wanted.chunks(BATCH).filter_map(|mut calls| {
         let mut error = compile(calls).err()?;
         // Narrows the report down while one half fails by itself.
-        while let Some(narrower) = calls.chunks(calls.len().div_ceil(2)).filter(|it| it.len() < calls.len()).find_map(|half| Some((half, compile(half).err()?))) {
+        while let Some(narrower) = calls
+            .chunks(calls.len().div_ceil(2))
+            .filter(|it| it.len() < calls.len())
+            .find_map(|half| Some((half, compile(half).err()?)))
+        {
             (calls, error) = narrower;
         }
         Some(format!("{}({}), first of {}: {error}", calls[0].name, calls[0].parameters.join(", "), calls.len()))

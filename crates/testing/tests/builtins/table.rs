@@ -17,7 +17,11 @@ pub struct Case {
     pub expected: Box<dyn Fn([u64; 3]) -> Option<u64>>,
 }
 
-pub fn case(expression: impl Into<String>, result: Scalar, expected: impl Fn([u64; 3]) -> Option<u64> + 'static) -> Case {
+pub fn case(
+    expression: impl Into<String>,
+    result: Scalar,
+    expected: impl Fn([u64; 3]) -> Option<u64> + 'static,
+) -> Case {
     Case { expression: expression.into(), result, expected: Box::new(expected) }
 }
 
@@ -37,10 +41,13 @@ pub fn check(rig: &Rig, operand: Scalar, declarations: &str, cases: &[Case]) {
         for (column, actual) in results.chunks(ROWS).enumerate() {
             let case = cases[column % cases.len()];
             let is_nan = |bits| case.result.is_float() && case.result.float(bits).is_nan();
-            let checked = rows.iter().zip(actual).filter_map(|(&row, &actual)| Some((row, actual, (case.expected)(row)?)));
+            let checked =
+                rows.iter().zip(actual).filter_map(|(&row, &actual)| Some((row, actual, (case.expected)(row)?)));
             let checked: Vec<_> = checked.collect();
             assert!(checked.len() > ROWS / 16, "too few operands suit `{}`", case.expression);
-            let wrong = checked.iter().find(|&&(_, actual, expected)| actual != expected && !(is_nan(actual) && is_nan(expected)));
+            let wrong = checked
+                .iter()
+                .find(|&&(_, actual, expected)| actual != expected && !(is_nan(actual) && is_nan(expected)));
             failures.extend(wrong.map(|(row, actual, expected)| {
                 let expression = case.expression.replace('#', ["", "3"][column / cases.len()]);
                 format!("{}: {expression} of {} {row:x?} is {actual:x}, not {expected:x}", driver.name(), operand.name)
@@ -77,7 +84,8 @@ fn run(rig: &Rig, driver: Driver, source: &str, rows: &[[u64; 3]], columns: usiz
     validate(&words)?;
     rig.watch(driver, |device| {
         let launch = || {
-            let input = Buffer::new(device, &Vec::from_iter(rows.as_flattened().iter().flat_map(|it| it.to_le_bytes())))?;
+            let input =
+                Buffer::new(device, &Vec::from_iter(rows.as_flattened().iter().flat_map(|it| it.to_le_bytes())))?;
             let output = Buffer::new(device, &vec![0xcd; 8 * ROWS * columns])?;
             let arguments = [Argument::Buffer(input), Argument::Buffer(output.clone())];
             Program::new(device, &words)?.launch("check", &arguments, &Range::new(&[ROWS as u32]))?;
