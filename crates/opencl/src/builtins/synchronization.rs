@@ -49,18 +49,13 @@ fn translate(builder: &mut Builder, table: &[u32], index: Option<&Value>, defaul
     builder.binary_with(Op::And, entry, 15)
 }
 
-/// Vulkan wants an ordering and the memory that it orders both or neither.
 fn semantics_of(builder: &mut Builder, flags: Value, ordering: Value) -> Value {
-    let none = builder.u32(0);
-    let storage = STORAGE.into_iter().enumerate().fold(none, |storage, (position, class)| {
+    STORAGE.into_iter().enumerate().fold(ordering, |semantics, (position, class)| {
         let flag = builder.binary_with(Op::LShr, flags, position as u64);
         let flag = builder.binary_with(Op::And, flag, 1);
         let class = builder.binary_with(Op::IMul, flag, class.into());
-        builder.binary(Op::Or, storage, class)
-    });
-    let (least, both) = (builder.binary(Op::UMin, storage, ordering), builder.binary(Op::Or, storage, ordering));
-    let lacks_one = builder.compare_with(Op::IEq, least, 0);
-    builder.select(lacks_one, none, both)
+        builder.binary(Op::Or, semantics, class)
+    })
 }
 
 pub(super) fn atomic(
@@ -100,10 +95,5 @@ pub(super) fn fence(builder: &mut Builder, order: Order, arguments: &[Value]) ->
     let memory = translate(builder, &SCOPES, arguments.get(2), default as u32);
     let ordering = translate(builder, &ORDERINGS, arguments.get(1), order as u32);
     let semantics = semantics_of(builder, arguments[0], ordering);
-    // The branch folds away, and with it a fence that orders nothing, which Vulkan forbids.
-    let orders_something = builder.compare_with(Op::INe, semantics, 0);
-    builder.begin_if(orders_something);
-    builder.emit(Op::Fence, Type::VOID, &[memory, semantics]);
-    builder.end();
-    semantics
+    builder.emit(Op::Fence, Type::VOID, &[memory, semantics])
 }
