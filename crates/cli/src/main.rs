@@ -7,6 +7,7 @@ mod failure;
 mod io;
 mod module;
 mod reports;
+mod run;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod startup;
 
@@ -32,6 +33,13 @@ const COMMANDS: &[Command] = &[
         summary: "Compile OpenCL C or GLSL to SPIR-V",
         help: &[compile::HELP, module::translate::FLAGS_HELP, tephrite::flags::HELP],
         run: compile::run,
+    },
+    Command {
+        name: "run",
+        stands_in_for: None,
+        summary: "Compile, and launch on a Vulkan device",
+        help: &[run::HELP, tephrite::flags::HELP],
+        run: run::run,
     },
     Command {
         name: "asm",

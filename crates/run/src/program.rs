@@ -30,6 +30,8 @@ pub struct Report {
     pub printed: String,
     /// Whether the `printf` buffer was too small for all of it.
     pub printed_too_much: bool,
+    /// The accesses that a module compiled with bounds checks refused to make, as far as that buffer held them.
+    pub failed_checks: Vec<String>,
 }
 
 impl Program {

@@ -243,7 +243,7 @@ impl Lowering<'_> {
 
     fn argument_info(&self, parameter: &Parameter) -> ir::ArgumentInfo {
         let mut info = ir::ArgumentInfo {
-            type_name: self.argument_type_name(parameter),
+            type_name: self.argument_type_name(parameter) + &self.argument_layout(parameter.ty).unwrap_or_default(),
             address_qualifier: ADDRESS_PRIVATE,
             access_qualifier: ACCESS_NONE,
             type_qualifiers: 0,

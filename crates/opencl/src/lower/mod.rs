@@ -6,6 +6,7 @@
 //! aggregate argument is passed by address and copied by the callee. An aggregate result is written through a
 //! hidden first parameter.
 
+mod argument_layouts;
 mod calls;
 mod entry_points;
 mod expressions;

@@ -24,7 +24,7 @@ impl Element {
         let (mut fields, mut size, mut alignment) = (Vec::new(), 0usize, 1);
         for member in name.split('+') {
             let base = member.trim_end_matches(|it: char| it.is_ascii_digit());
-            let scalar = Scalar::ALL.into_iter().find(|scalar| scalar.name() == base)?;
+            let scalar = Scalar::from_name(base)?;
             let lanes = match &member[base.len()..] {
                 "" => 1,
                 digits => digits.parse().ok().filter(|lanes| [2, 3, 4, 8, 16].contains(lanes))?,
@@ -35,6 +35,18 @@ impl Element {
             (size, alignment) = (start + member_size, alignment.max(member_size));
         }
         Some(Element { fields, size: size.next_multiple_of(alignment) })
+    }
+
+    /// The layout `{SIZE: OFFSET TYPE, ...}` that the compiler's option `--argument-layouts` puts after a type's name.
+    pub(crate) fn from_layout(layout: &str) -> Option<Element> {
+        let (size, fields) = layout.strip_prefix('{')?.strip_suffix('}')?.split_once(": ")?;
+        let size = size.parse::<u32>().ok()? as usize;
+        let field = |text: &str| {
+            let (offset, name) = text.split_once(' ')?;
+            let (offset, scalar) = (offset.parse::<u32>().ok()? as usize, Scalar::from_name(name)?);
+            (offset + scalar.size() <= size).then_some((offset, scalar))
+        };
+        Some(Element { fields: fields.split(", ").map(field).collect::<Option<_>>()?, size })
     }
 
     /// The distance in bytes from one element to the next.

@@ -33,6 +33,11 @@ impl Scalar {
         ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"][self as usize]
     }
 
+    /// The type with this name.
+    pub fn from_name(name: &str) -> Option<Scalar> {
+        Scalar::ALL.into_iter().find(|scalar| scalar.name() == name)
+    }
+
     /// The size in bytes.
     pub fn size(self) -> usize {
         [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8][self as usize]

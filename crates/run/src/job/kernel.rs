@@ -171,11 +171,17 @@ fn is_writable(parameter: &reflect::Argument) -> bool {
     }
 }
 
-/// The type of a by-value parameter, or what a pointer points to, if its name says.
+/// The type of a by-value parameter, or what a pointer points to, if the reflection says.
 fn declared_element(parameter: &reflect::Argument) -> Option<Element> {
-    let name = parameter.info.type_name.as_deref()?;
+    let (name, layout) = type_of(parameter)?;
     let name = name.strip_suffix('*').unwrap_or(name).trim_end();
-    Element::from_name(name.strip_prefix("atomic_").unwrap_or(name))
+    Element::from_layout(layout).or_else(|| Element::from_name(name.strip_prefix("atomic_").unwrap_or(name)))
+}
+
+/// The name of a parameter's type, and any layout after it.
+fn type_of(parameter: &reflect::Argument) -> Option<(&str, &str)> {
+    let text = parameter.info.type_name.as_deref()?;
+    Some(text.find(" {").map_or((text, ""), |space| (&text[..space], &text[space + 1..])))
 }
 
 /// The kernel's declaration, as far as the reflection has it.
@@ -191,7 +197,7 @@ pub(super) fn signature(kernel: &Kernel) -> String {
             _ if info.access_qualifier == Some(ACCESS_READ_WRITE) => ("read_write ", "image".into()),
             _ => (if writable { "write_only " } else { "read_only " }, "image".into()),
         };
-        match info.type_name.as_ref().unwrap_or(&unnamed) {
+        match type_of(parameter).map_or(unnamed.as_str(), |(name, _)| name) {
             pointer if let Some(pointee) = pointer.strip_suffix('*') => {
                 format!("{qualifiers}{} *{}", pointee.trim_end(), name_of(parameter))
             }

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tephrite_spirv::reflect::{ArgumentKind, Reflection, Resource};
+use tephrite_vulkan::CHECK_PREFIX;
 
 use super::printf::{self, Formats};
 use crate::error::{Result, fail};
@@ -87,7 +88,10 @@ impl Printer {
             let mut bytes = vec![0; reserved.min(room as u64) as usize];
             self.records.read_into(4, &mut bytes)?;
             self.records.write(0, &vec![0; 4 + bytes.len()])?;
-            report.printed = printf::decode(&self.formats, &bytes);
+            printf::decode(&self.formats, &bytes, &mut |format, text| match format.starts_with(CHECK_PREFIX) {
+                true => report.failed_checks.push(text[CHECK_PREFIX.len()..].trim_end().to_owned()),
+                false => report.printed += text,
+            });
             report.printed_too_much = reserved > room as u64;
         }
         Ok(())

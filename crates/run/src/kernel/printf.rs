@@ -13,19 +13,19 @@ pub(crate) type Formats = BTreeMap<u32, (String, Vec<u32>)>;
 /// Widths and precisions are cut to this, so that a format cannot ask for all the memory there is.
 const MAX_WIDTH: usize = 4096;
 
-/// The text of `records`, up to the first that is incomplete.
-pub(crate) fn decode(formats: &Formats, mut records: &[u8]) -> String {
-    let mut text = Vec::new();
+/// Calls `visit` with the format and the text of each record, up to the first that is incomplete.
+pub(crate) fn decode(formats: &Formats, mut records: &[u8], visit: &mut dyn FnMut(&str, &str)) {
     while let Some((id, rest)) = records.split_first_chunk() {
         let Some((format, sizes)) = formats.get(&u32::from_le_bytes(*id)) else { break };
         let mut rest = rest;
         let arguments: Option<Vec<_>> =
             sizes.iter().map(|&size| rest.split_off(..(size as usize).next_multiple_of(4))).collect();
         let Some(arguments) = arguments else { break };
+        let mut text = Vec::new();
         write_record(&mut text, formats, format, &arguments);
+        visit(format, &String::from_utf8_lossy(&text));
         records = rest;
     }
-    String::from_utf8_lossy(&text).into_owned()
 }
 
 fn write_record(text: &mut Vec<u8>, formats: &Formats, mut format: &str, mut arguments: &[&[u8]]) {
@@ -227,10 +227,16 @@ fn hexadecimal(magnitude: f64, precision: Option<usize>) -> (String, String) {
 mod tests {
     use super::*;
 
+    fn decoded(formats: &Formats, records: &[u8]) -> String {
+        let mut all = String::new();
+        decode(formats, records, &mut |_, text| all += text);
+        all
+    }
+
     fn print(format: &str, arguments: &[&[u8]]) -> String {
         let sizes = arguments.iter().map(|bytes| bytes.len() as u32).collect();
         let formats = Formats::from([(7, (format.to_owned(), sizes))]);
-        decode(&formats, &[&7u32.to_le_bytes()[..], &arguments.concat()].concat())
+        decoded(&formats, &[&7u32.to_le_bytes()[..], &arguments.concat()].concat())
     }
 
     /// The expected texts are those of the GNU C library.
@@ -269,6 +275,6 @@ mod tests {
     #[test]
     fn a_record_that_was_cut_short_is_left_out() {
         let formats = Formats::from([(0, ("%d ".to_owned(), vec![4]))]);
-        assert_eq!(decode(&formats, [0, 5, 0].map(u32::to_le_bytes).as_flattened()), "5 ");
+        assert_eq!(decoded(&formats, [0, 5, 0].map(u32::to_le_bytes).as_flattened()), "5 ");
     }
 }

@@ -69,6 +69,7 @@ pub(super) fn apply(options: &mut Options, flag: &str, arguments: &mut Arguments
         // These grant freedoms that the compiler has no use for.
         "-cl-strict-aliasing" | "-cl-no-subgroup-ifp" | "-enable-link-options" => {}
         "--pointer-bits" => opencl.wide_pointers = arguments.choice(&[("32", false), ("64", true)])?,
+        "--argument-layouts" => opencl.argument_layouts = true,
         "--library" => opencl.library = true,
         "--export-all" => (opencl.library, opencl.export_all) = (true, true),
         _ => return Ok(build_switch(opencl, flag).map(|switch| *switch = true).is_some()),

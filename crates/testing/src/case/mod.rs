@@ -103,7 +103,9 @@ fn run_launch(launch: &Launch, programs: &[Program], folder: &Path) -> Result<()
     let outcome = outcome?;
     launch.expectations.iter().try_for_each(|line| expectation::check(line, &outcome))?;
 
-    let mut printed: Vec<_> = outcome.report.printed.lines().map(str::trim_end).collect();
+    let failed_checks =
+        outcome.report.failed_checks.iter().map(|it| it.rsplit_once('/').map_or(&it[..], |(_, rest)| rest));
+    let mut printed: Vec<_> = outcome.report.printed.lines().map(str::trim_end).chain(failed_checks).collect();
     let mut expected: Vec<_> = launch.printed.iter().map(String::as_str).collect();
     if launch.any_order {
         printed.sort_unstable();

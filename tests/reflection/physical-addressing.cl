@@ -1,0 +1,32 @@
+// With physical addressing every buffer reaches the kernel as an address, which can be stored, and can be null.
+// flags: -cl-std=CL2.0 --physical-addressing --constant-buffer-from 0
+// only: lavapipe
+// has: ArgumentPointerPushConstant
+// has: ConstantDataPointerPushConstant
+// has: ProgramScopeVariablePointerPushConstant
+// has: PrintfBufferPointerPushConstant
+// run: --global 1 pool=zeros:ulong2:3 count=3 extra=null
+// prints: 10 after 1 launch
+// run: --global 1 pool=zeros:ulong2:3 count=2 extra=100
+// prints: 105 after 2 launch
+
+typedef struct Node {
+    global struct Node *next;
+    long value;
+} Node;
+
+constant int primes[] = {2, 3, 5};
+global int launches;
+
+kernel void sum_list(global Node *pool, int count, global const int *extra)
+{
+    global Node *head = 0;
+    for (int i = 0; i < count; i++) {
+        pool[i] = (Node){head, primes[i]};
+        head = &pool[i];
+    }
+    long sum = extra ? *extra : 0;
+    for (; head; head = head->next)
+        sum += head->value;
+    printf("%ld after %d launch\n", sum, ++launches);
+}
