@@ -28,6 +28,7 @@ mod error;
 mod gpu;
 mod job;
 mod kernel;
+pub mod parameter;
 mod program;
 mod target;
 

@@ -181,7 +181,7 @@ impl Job {
 impl Stage<'_> {
     fn summary(&self) -> String {
         match self.program.reflection.kernel(&self.entry_point.name) {
-            Some(kernel) => kernel::signature(kernel),
+            Some(kernel) => crate::parameter::signature(kernel),
             None => format!(
                 "{} ({})",
                 self.entry_point.name,
