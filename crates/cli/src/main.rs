@@ -2,7 +2,9 @@
 
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
+mod clspv;
 mod compile;
+mod completions;
 mod failure;
 mod io;
 mod module;
@@ -70,11 +72,25 @@ const COMMANDS: &[Command] = &[
         run: module::translate::run,
     },
     Command {
+        name: "clspv",
+        stands_in_for: Some("clspv"),
+        summary: "Compile OpenCL C with clspv's flags and host interface",
+        help: &[clspv::HELP],
+        run: clspv::run,
+    },
+    Command {
         name: "clspv-reflection",
         stands_in_for: Some("clspv-reflection"),
         summary: "Print a descriptor map, as clspv-reflection does",
         help: &[module::reflect::DESCRIPTOR_MAP_HELP],
         run: module::reflect::run_descriptor_map,
+    },
+    Command {
+        name: "completions",
+        stands_in_for: None,
+        summary: "Print completions for a shell",
+        help: &[completions::HELP],
+        run: completions::run,
     },
 ];
 

@@ -36,13 +36,19 @@ pub fn language(options: &Options) -> impl Language + '_ {
 
 /// Compiles some units and links them into one module. If there is none, the context's diagnostics say why.
 pub fn compile(context: &mut Context, units: &[Unit], options: &Options) -> Option<Module> {
-    let (&last, earlier) = units.split_last()?;
-    let (language, mut program) = (OpenCl(options), Program::new(options));
-    for &unit in earlier {
-        program = Parser::parse(Preprocessor::new(context, unit, &language), program, options).into_program();
+    link(context, &units.iter().map(|&unit| (unit, options)).collect::<Vec<_>>(), options)
+}
+
+/// As [`compile`], where each unit is read with options of its own. All must agree on the width of pointers.
+pub fn link(context: &mut Context, units: &[(Unit, &Options)], options: &Options) -> Option<Module> {
+    let (&(last, last_options), earlier) = units.split_last()?;
+    let mut program = Program::new(options);
+    for &(unit, options) in earlier {
+        program = Parser::parse(Preprocessor::new(context, unit, &OpenCl(options)), program, options).into_program();
     }
     // The last unit's parser goes on to read the built-in functions that are reached.
-    let mut parser = Parser::parse(Preprocessor::new(context, last, &language), program, options);
+    let language = OpenCl(last_options);
+    let mut parser = Parser::parse(Preprocessor::new(context, last, &language), program, last_options);
     if parser.context().diagnostics.has_errors() { None } else { lower::lower(&mut parser, options) }
 }
 

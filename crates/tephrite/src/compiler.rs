@@ -113,7 +113,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles a GLSL shader, or OpenCL C sources and objects, to one SPIR-V module.
+    ///
+    /// A lone `.spv` or `.spvasm` source gives its own words.
     pub fn compile(&self, sources: &[Source]) -> Result<Output<Vec<u32>>, Error> {
+        if let &[source] = sources
+            && (source.name.ends_with(".spv") || source.name.ends_with(".spvasm"))
+        {
+            return Ok(Output { code: crate::read_module(source)?, warnings: Vec::new(), includes: Vec::new() });
+        }
         let language = self.common_language(sources)?;
         let mut context = self.context();
         let units: Vec<_> = sources.iter().map(|&source| self.unit(source)).collect();
@@ -125,12 +132,15 @@ impl<'a> Compiler<'a> {
     /// The source's text after preprocessing, as `-E` gives it.
     pub fn preprocess(&self, source: Source) -> Result<Output<Vec<u8>>, Error> {
         let language = self.options.language_of(source.name)?;
+        if source.text.starts_with(crate::OBJECT_MAGIC) {
+            return Err(format!("`{}` is an object, so it cannot be preprocessed", source.name).into());
+        }
         let mut context = self.context();
         let text = front_end::preprocess(language, &mut context, self.unit(source), self.options);
         conclude(&context, text)
     }
 
-    fn common_language(&self, sources: &[Source]) -> Result<Language, String> {
+    pub(crate) fn common_language(&self, sources: &[Source]) -> Result<Language, String> {
         let (first, rest) = sources.split_first().ok_or("there is no source to compile")?;
         let language = self.options.language_of(first.name)?;
         for source in rest {

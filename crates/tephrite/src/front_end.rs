@@ -9,7 +9,7 @@ use crate::{Language, Options};
 pub(crate) fn compile(language: Language, context: &mut Context, units: &[Unit], options: &Options) -> Option<Module> {
     match (language, units) {
         #[cfg(feature = "opencl")]
-        (Language::OpenCl, _) => tephrite_opencl::compile(context, units, &opencl_options(options)),
+        (Language::OpenCl, _) => crate::link::link(context, units, options),
         (Language::Glsl, [_, _, ..]) => {
             context.diagnostics.error(Pos::NONE, "GLSL shaders cannot be linked").help("compile each on its own");
             None

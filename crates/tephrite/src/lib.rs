@@ -17,9 +17,14 @@
 
 mod assembly;
 mod compiler;
+pub mod embed;
 mod files;
 pub mod flags;
 mod front_end;
+#[cfg(feature = "opencl")]
+mod link;
+#[cfg(feature = "opencl")]
+mod object;
 mod options;
 
 pub use assembly::{assemble, read_module};
@@ -47,6 +52,9 @@ pub mod glsl {
 pub mod vulkan {
     pub use tephrite_vulkan::{ByValue, CHECK_PREFIX, Feature, GlobalOffset, Options, STAGES, Target};
 }
+
+/// How an object starts. These are the first bytes of LLVM bitcode, which clvk looks for.
+const OBJECT_MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// Compiles one source that includes no files. `name` stands in messages, and its extension tells the language.
 pub fn compile(name: &str, text: impl AsRef<[u8]>, options: &Options) -> Result<Output<Vec<u32>>, Error> {

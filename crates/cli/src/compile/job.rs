@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use tephrite::spirv::{self, Disassembly, DisassemblyOptions};
-use tephrite::{Compiler, Error, FileSystem, Language, Options, Output, Report, Source};
+use tephrite::{Compiler, Error, FileSystem, Language, Options, Output, Report, Source, embed};
 
 use super::Dependencies;
 use crate::module::translate::Translation;
@@ -25,6 +25,12 @@ pub enum Emit {
     Rust,
     Object,
     Preprocessed,
+    /// clspv's `c`: decimal words in braces.
+    DecimalList,
+    /// glslc's `c` and `num`.
+    HexadecimalList {
+        braces: bool,
+    },
     /// Another shading language, by its extension.
     Translation(&'static str),
 }
@@ -41,7 +47,7 @@ impl Emit {
 
     fn extension(self) -> &'static str {
         match self {
-            Self::Binary => "spv",
+            Self::Binary | Self::DecimalList | Self::HexadecimalList { .. } => "spv",
             Self::Assembly | Self::CommentedAssembly => "spvasm",
             Self::Header => "h",
             Self::Rust => "rs",
@@ -135,6 +141,9 @@ impl Job {
             }
             return Ok(all);
         }
+        if self.emit == Emit::Object {
+            return compiler.object(sources);
+        }
         let output = compiler.compile(sources)?;
         let bytes = self.encode(&output.code, sources).map_err(|error| error.to_string())?;
         Ok(output.map(|_| bytes))
@@ -150,8 +159,23 @@ impl Job {
         Ok(match self.emit {
             Emit::Assembly => disassembly()?.into_bytes(),
             Emit::CommentedAssembly => disassembly()?.with_source_lines(&mut source_line).into_bytes(),
+            Emit::Header => embed::c_header(&self.header_name(), words)?.into(),
+            Emit::Rust => embed::rust_module(words)?.into(),
+            Emit::DecimalList => {
+                format!("{{{}}}\n", words.iter().map(u32::to_string).collect::<Vec<_>>().join(",\n")).into()
+            }
+            Emit::HexadecimalList { braces } => {
+                let row = |row: &[u32]| row.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
+                let list = words.chunks(4).map(row).collect::<Vec<_>>().join(",\n");
+                if braces { format!("{{{list}}}\n") } else { list + "\n" }.into()
+            }
             _ => spirv::to_bytes(words),
         })
+    }
+
+    fn header_name(&self) -> String {
+        let path = [&self.output, &self.inputs[0]].into_iter().find(|&path| path != "-").map_or("module", |path| path);
+        self.name.clone().unwrap_or_else(|| Path::new(path).file_stem().unwrap_or_default().display().to_string())
     }
 }
 

@@ -105,6 +105,12 @@ impl Arguments {
         read(&value).ok_or_else(|| self.invalid(&value, expected))
     }
 
+    /// The latest flag as a switch: on, unless its word ends in `=0` or `=false`.
+    pub fn switch(&mut self) -> Result<bool, UsageError> {
+        let choices = [("1", true), ("true", true), ("0", false), ("false", false)];
+        self.attached.take().map_or(Ok(true), |value| self.choose(&value.to_ascii_lowercase(), &choices))
+    }
+
     /// The latest flag's value as a number.
     pub fn number<T: FromStr>(&mut self) -> Result<T, UsageError> {
         self.value_as("a number", |value| value.parse().ok())

@@ -1,12 +1,16 @@
 //! Options from flags, for the command and for bindings that take a string of options.
 
 mod arguments;
+#[cfg(feature = "opencl")]
+mod clspv;
 #[cfg(feature = "glsl")]
 mod glsl;
 #[cfg(feature = "opencl")]
-mod opencl;
+pub(crate) mod opencl;
 
 pub use arguments::{Argument, Arguments, UsageError};
+#[cfg(feature = "opencl")]
+pub use clspv::{Clspv, ClspvFormat};
 use tephrite_spirv::Version;
 use tephrite_vulkan::{ByValue, Feature, GlobalOffset, Target};
 
