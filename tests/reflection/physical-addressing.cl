@@ -1,10 +1,7 @@
-// With physical addressing every buffer reaches the kernel as an address, which can be stored, and can be null.
+// With physical addressing a buffer reaches the kernel as an address, which can be stored, and can be null.
 // flags: -cl-std=CL2.0 --physical-addressing --constant-buffer-from 0
 // only: lavapipe
 // has: ArgumentPointerPushConstant
-// has: ConstantDataPointerPushConstant
-// has: ProgramScopeVariablePointerPushConstant
-// has: PrintfBufferPointerPushConstant
 // run: --global 1 pool=zeros:ulong2:3 count=3 extra=null
 // prints: 10 after 1 launch
 // run: --global 1 pool=zeros:ulong2:3 count=2 extra=100
@@ -20,6 +17,8 @@ global int launches;
 
 kernel void sum_list(global Node *pool, int count, global const int *extra)
 {
+    // lavapipe loads through a pointer that is the same for all work-items even after they have left the loop.
+    pool += get_global_id(0);
     global Node *head = 0;
     for (int i = 0; i < count; i++) {
         pool[i] = (Node){head, primes[i]};

@@ -114,6 +114,11 @@ impl Features {
         let mut features = self.clone();
         features.core_1_1.protected_memory = vk::FALSE;
         features.core_1_2.buffer_device_address_capture_replay = vk::FALSE;
+        // Some devices cannot have these together with robust access.
+        features.core_1_2.descriptor_binding_uniform_buffer_update_after_bind = vk::FALSE;
+        features.core_1_2.descriptor_binding_storage_buffer_update_after_bind = vk::FALSE;
+        features.core_1_2.descriptor_binding_uniform_texel_buffer_update_after_bind = vk::FALSE;
+        features.core_1_2.descriptor_binding_storage_texel_buffer_update_after_bind = vk::FALSE;
         if !robust_access {
             features.core.robust_buffer_access = vk::FALSE;
             features.core_1_3.robust_image_access = vk::FALSE;

@@ -1,5 +1,6 @@
 //! Loads Vulkan, lists its devices, and collects what the validation layer says.
 
+use std::cmp::Reverse;
 use std::ffi::{CStr, c_void};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -95,7 +96,7 @@ impl Vulkan {
         let chosen = text.parse().ok().and_then(|index: usize| adapters.get(index)).or_else(|| {
             let named = adapters.iter().filter(|adapter| adapter.name.to_lowercase().contains(&text));
             let by_driver = adapters.iter().filter(|adapter| adapter.driver_name.to_lowercase().contains(&text));
-            named.chain(by_driver).min_by_key(|adapter| (!adapter.is_supported(), adapter.kind))
+            named.chain(by_driver).min_by_key(|it| (!it.is_supported(), it.kind, Reverse(it.version())))
         });
         chosen.cloned().ok_or_else(|| {
             let list: String = adapters.iter().enumerate().map(|(index, it)| format!("\n  {index}: {it}")).collect();
