@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
 use crate::fold::{mask, sign_extend};
-use crate::{GlobalId, GlobalKind, List, Pool, Type, Value};
+use crate::{FunctionId, GlobalId, GlobalKind, List, Pool, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Constant {
@@ -18,6 +18,8 @@ pub struct Constant {
 pub enum ConstantKind {
     /// The bits of a boolean, integer or float, zero-extended.
     Scalar(u64),
+    /// The bits of a scalar whose type is opaque, which nothing folds.
+    OpaqueScalar(u32),
     /// Members, which [`Pool::members`] lists. They may be specialization constants.
     Composite(List),
     /// The null address, or an aggregate of zeros. Never a scalar or vector.
@@ -36,6 +38,10 @@ pub enum ConstantKind {
     Literal(u32),
     /// An `OpString`, as an index into [`Pool::strings`].
     String(u32),
+    /// A type that an intrinsic takes as an operand.
+    Type(Type),
+    /// One of [`Module::callbacks`](crate::Module::callbacks), as an intrinsic's operand.
+    Function(FunctionId),
 }
 
 #[derive(Clone, Debug)]
@@ -170,6 +176,19 @@ impl Pool {
 
     pub fn literal(&mut self, word: u32) -> Value {
         self.intern(Type::VOID, ConstantKind::Literal(word))
+    }
+
+    pub fn type_operand(&mut self, ty: Type) -> Value {
+        self.intern(Type::VOID, ConstantKind::Type(ty))
+    }
+
+    pub fn function_operand(&mut self, function: FunctionId) -> Value {
+        self.intern(Type::VOID, ConstantKind::Function(function))
+    }
+
+    /// A scalar of an opaque type, such as a float of 4 bits.
+    pub fn opaque_scalar(&mut self, ty: Type, word: u32) -> Value {
+        self.intern(ty, ConstantKind::OpaqueScalar(word))
     }
 
     pub fn string(&mut self, text: &str) -> Value {

@@ -8,6 +8,8 @@ pub struct Module {
     /// No function calls itself, directly or not.
     pub functions: Vec<Function>,
     pub entry_points: Vec<EntryPoint>,
+    /// Functions that intrinsics take as operands, and may call.
+    pub callbacks: Vec<FunctionId>,
     /// Declared besides those that types and intrinsics need.
     pub capabilities: Vec<u32>,
     pub extensions: Vec<String>,
@@ -108,10 +110,14 @@ impl Module {
         result
     }
 
-    /// The entry points' functions and the exported ones.
+    /// The callbacks, the entry points' functions and the exported ones.
     pub fn roots(&self) -> impl Iterator<Item = FunctionId> {
         let exports = (0..).zip(&self.functions).filter(|(_, function)| function.linkage == Linkage::Export);
-        self.entry_points.iter().map(|entry| entry.function).chain(exports.map(|(id, _)| FunctionId(id)))
+        self.callbacks
+            .iter()
+            .copied()
+            .chain(self.entry_points.iter().map(|entry| entry.function))
+            .chain(exports.map(|(id, _)| FunctionId(id)))
     }
 
     /// The functions that the roots reach, each after all that it calls.

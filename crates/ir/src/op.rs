@@ -334,11 +334,21 @@ pub struct Intrinsic {
     /// What a module that keeps the instruction declares. Capabilities bring their extensions with them.
     pub capabilities: [Option<u32>; 2],
     pub extension: Option<&'static str>,
+    /// A decoration without operands for its result.
+    pub decoration: Option<u32>,
 }
 
 impl Intrinsic {
     pub const fn core(opcode: u16, effects: Effects) -> Self {
-        Self { set: InstructionSet::Core, opcode, effects, lanewise: false, capabilities: [None; 2], extension: None }
+        Self {
+            set: InstructionSet::Core,
+            opcode,
+            effects,
+            lanewise: false,
+            capabilities: [None; 2],
+            extension: None,
+            decoration: None,
+        }
     }
 
     /// A pure instruction of `GLSL.std.450` that works lane by lane.

@@ -24,6 +24,13 @@ impl WordTable {
         }
     }
 
+    /// The index of each listing of `word`, in order.
+    pub fn find_all<'a>(&'a self, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+        let slots = hash(word.as_bytes(), 0, word.len())..;
+        let indices = slots.map_while(|slot| usize::from(self.slots[slot & (self.slots.len() - 1)]).checked_sub(1));
+        indices.filter(move |&index| self.word(index) == word)
+    }
+
     pub fn word(&self, index: usize) -> &'static str {
         let [start, end] = self.bounds[index];
         &self.text[start as usize..end as usize]

@@ -65,7 +65,7 @@ pub fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), Er
 }
 
 fn is_only_an_entry(module: &Module, inliner: &Inliner, id: FunctionId) -> bool {
-    !inliner.is_called(id) && module.function(id).linkage == Linkage::Internal
+    !inliner.is_called(id) && !module.callbacks.contains(&id) && module.function(id).linkage == Linkage::Internal
 }
 
 /// Keeps `liveness` that of `body`.

@@ -44,7 +44,7 @@ impl Surroundings {
             return;
         }
         let mut own: Vec<bool> = pool.globals.iter().map(|global| is_private_global(&global.kind)).collect();
-        for callee in module.reached_from(body.callees()) {
+        for callee in module.reached_from(body.callees().chain(module.callbacks.iter().copied())) {
             for &value in &module.function(callee).body.lists {
                 if let Some((id, _)) = pool.global_of(value) {
                     own[id.0 as usize] = false;

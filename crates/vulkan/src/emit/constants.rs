@@ -44,6 +44,15 @@ impl Emitter<'_> {
             ConstantKind::Global { id, .. } => self.global(id, ty),
             ConstantKind::Scalar(bits) if ty == Type::U32 => self.number(bits as u32),
             ConstantKind::Scalar(bits) => self.scalar(ty, bits, [op::ConstantFalse, op::ConstantTrue, op::Constant]),
+            ConstantKind::OpaqueScalar(bits) => self.write_constant(op::Constant, ty, &[bits]),
+            ConstantKind::Type(operand) => self.ty(operand),
+            ConstantKind::Function(function) => {
+                let id = self.functions[function.0 as usize].id;
+                if id == 0 {
+                    self.fail("a function that is passed to a built-in function cannot pass on a later one");
+                }
+                id
+            }
             ConstantKind::Null => self.write_constant(op::ConstantNull, ty, &[]),
             ConstantKind::Undefined => self.write_constant(op::Undef, ty, &[]),
             ConstantKind::Composite(members) => {
@@ -87,6 +96,9 @@ impl Emitter<'_> {
     }
 
     fn scalar(&mut self, ty: Type, bits: u64, [if_false, if_true, if_number]: [u16; 3]) -> Id {
+        if !ty.is_numeric() {
+            return self.write_constant(if_number, ty, &[bits as u32]);
+        }
         if ty == Type::BOOL {
             return self.write_constant(if bits == 0 { if_false } else { if_true }, ty, &[]);
         }

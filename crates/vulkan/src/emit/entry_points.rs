@@ -21,7 +21,7 @@ impl Emitter<'_> {
         for (index, entry) in module.entry_points.iter().enumerate() {
             self.location = entry.location;
             let mut globals = entry.interface.clone();
-            let mut pending = vec![entry.function];
+            let mut pending = [&[entry.function], &module.callbacks[..]].concat();
             while let Some(function) = pending.pop() {
                 if std::mem::replace(&mut reached[function.0 as usize], index) != index {
                     let written = &self.functions[function.0 as usize];

@@ -376,7 +376,9 @@ impl FunctionWriter<'_, '_> {
                 intrinsic.extension.into_iter().for_each(|extension| self.e.extension(extension));
                 match intrinsic.set {
                     InstructionSet::Core => {
-                        self.general(intrinsic.opcode, (ty != Type::VOID).then_some(ty), &[], args, &[])
+                        let id = self.general(intrinsic.opcode, (ty != Type::VOID).then_some(ty), &[], args, &[]);
+                        intrinsic.decoration.inspect(|&kind| self.e.decorate(id, kind, &[]));
+                        id
                     }
                     InstructionSet::Glsl => self.extended(GLSL, intrinsic.opcode.into(), ty, args),
                     InstructionSet::Named(set) => self.extended(set, intrinsic.opcode.into(), ty, args),
