@@ -1,0 +1,403 @@
+//! Declarations of variables and structures (GLSL 4.1 to 4.3).
+
+use rustc_hash::FxHashSet;
+use tephrite_source::{Name, Span};
+
+use super::scope::Meaning;
+use crate::builtins::{LAYOUTS, VARIABLES};
+use crate::parse::Parser;
+use crate::qualifiers::{Key, Qualifiers, Storage, flag};
+use crate::tree::{ExprId, ExprKind, Scope, Special, SpecialSource, Variable, VariableId};
+use crate::type_names;
+use crate::types::{ImageClass, Kind, Member, Size, Struct, Type};
+
+/// The most members that SPIR-V allows in a structure.
+const MAX_MEMBERS: usize = 16383;
+
+impl Parser<'_> {
+    /// What holds for the members of both structures and blocks.
+    pub(super) fn check_members(&mut self, members: &[Member], span: Span) {
+        self.ensure(members.len() <= MAX_MEMBERS, span, "this has more than SPIR-V's limit of 16383 members");
+        let mut names = FxHashSet::default();
+        for member in members {
+            self.ensure(
+                members.len() == 1 || names.insert(member.name),
+                member.span,
+                "there is already a member of this name",
+            );
+            self.ensure(member.ty != Type::VOID, member.span, "a member cannot be `void`");
+            self.check_inner_sizes(member.ty, member.span);
+        }
+    }
+
+    fn check_inner_sizes(&mut self, ty: Type, span: Span) {
+        if let Some((element, _)) = self.shader.types.array(ty).filter(|array| self.shader.types.is_array(array.0)) {
+            self.ensure(
+                !self.shader.types.contents(element).unsized_arrays,
+                span,
+                "only the first dimension of an array can be unsized",
+            );
+        }
+    }
+
+    pub fn declare_struct(&mut self, name: Option<Name>, members: Vec<Member>, span: Span) -> Type {
+        self.check_members(&members, span);
+        for Member { ty, qualifiers, span, .. } in &members {
+            let allowed = flag::PRECISE | if self.shader.types.contents(*ty).references { flag::MEMORY } else { 0 };
+            let is_plain = qualifiers.storage == Storage::None && !qualifiers.has(!allowed) && !qualifiers.has_layout();
+            self.ensure(is_plain, *span, "a member of a structure can have only a precision");
+            self.ensure(!self.shader.types.is_unsized(*ty), *span, "an array in a structure needs a size");
+        }
+        let id = self.shader.types.add_struct(Struct { name, members, block: None });
+        let ty = self.shader.types.intern(Kind::Struct(id));
+        if let Some(name) = name {
+            self.declare(name, Meaning::Type(ty), span);
+        }
+        ty
+    }
+
+    /// Declares a variable. Gives it back if it is local and needs a statement.
+    pub fn declare_variable(&mut self, mut variable: Variable, initializer: Option<ExprId>) -> Option<VariableId> {
+        let (name, span) = (variable.name?, variable.span);
+        if variable.scope == Scope::Global
+            && VARIABLES.id(self.text(name)).is_some()
+            && !variable.qualifiers.gives(Key::Decoration)
+            && !(self.shader.dialect.has("EXT_spirv_intrinsics") && variable.qualifiers.has(flag::CONST))
+        {
+            self.redeclare_builtin(name, &variable, initializer);
+            return None;
+        }
+        if let Meaning::Variable(earlier) = self.scopes.meaning_here(name)
+            && initializer.is_none()
+            && self.resize(earlier, variable.ty, span)
+        {
+            return None;
+        }
+        self.ensure(variable.ty != Type::VOID, span, "a variable cannot be `void`");
+        self.check_inner_sizes(variable.ty, span);
+        if variable.qualifiers.has(flag::CONST) {
+            self.check_constant(&mut variable, initializer);
+        }
+        match variable.scope {
+            Scope::Global => self.check_global(&mut variable, initializer),
+            _ => self.check_local(&variable),
+        }
+        let (scope, is_folded) = (variable.scope, variable.value.is_some());
+        let id = self.shader.add(variable);
+        self.declare(name, Meaning::Variable(id), span);
+        if scope == Scope::Global && !is_folded {
+            self.shader.globals.push(id);
+            self.shader.initializers.extend(initializer.map(|value| (id, value)));
+        }
+        (scope == Scope::Local && !is_folded).then_some(id)
+    }
+
+    /// Gives an unsized array the size of a redeclaration, if `ty` is one.
+    pub(super) fn resize(&mut self, id: VariableId, ty: Type, span: Span) -> bool {
+        let types = &self.shader.types;
+        let (Some((element, Size::Unsized)), Some((new_element, size))) =
+            (types.array(self.shader[id].ty), types.array(ty))
+        else {
+            return false;
+        };
+        let is_large_enough = size.default_value().is_none_or(|size| size >= self.shader[id].implied_length);
+        self.ensure(is_large_enough, span, "an earlier index is outside an array of this size");
+        if element == new_element {
+            self.shader[id].ty = ty;
+        }
+        element == new_element
+    }
+
+    fn check_constant(&mut self, variable: &mut Variable, initializer: Option<ExprId>) {
+        let span = variable.span;
+        self.ensure(variable.qualifiers.storage == Storage::None, span, "`const` excludes other storage qualifiers");
+        self.ensure(!self.shader.types.contents(variable.ty).references, span, "a reference cannot be `const`");
+        let Some(value) = initializer else { return self.reject(span, "a `const` needs an initializer") };
+        match (self.shader[value].kind, variable.qualifiers.get(Key::ConstantId)) {
+            (ExprKind::Invalid, _) => {
+                variable.ty = Type::ERROR;
+                variable.value = Some(value);
+            }
+            (ExprKind::Constant(_), Some(id))
+                if variable.ty.as_scalar().is_some() && variable.scope == Scope::Global =>
+            {
+                variable.value = Some(self.specialize(value, id, variable.name, span));
+            }
+            (_, Some(_)) => self.reject(span, "`constant_id` is for a global scalar with a constant default"),
+            (ExprKind::Constant(_) | ExprKind::Special(_), _) => variable.value = Some(value),
+            _ if variable.scope == Scope::Local => {
+                self.require(span, "a `const` that is computed at run time", "420 ARB_shading_language_420pack");
+            }
+            _ => {
+                _ = self.ensure(
+                    self.is_built_of_constants(value),
+                    self.shader[value].span,
+                    "a global `const` needs a constant value",
+                )
+            }
+        }
+    }
+
+    /// Whether this is a constant of a kind that is not folded, such as a cooperative matrix.
+    fn is_built_of_constants(&self, value: ExprId) -> bool {
+        let mut all = true;
+        match self.shader[value].kind {
+            ExprKind::Variable(id) => all = self.shader[id].qualifiers.has(flag::CONST),
+            kind @ (ExprKind::Construct(_)
+            | ExprKind::Index(..)
+            | ExprKind::Member(..)
+            | ExprKind::Constant(_)
+            | ExprKind::Special(_)) => {
+                self.shader.for_each_operand(kind, |operand| all &= self.is_built_of_constants(operand));
+            }
+            _ => all = false,
+        }
+        all
+    }
+
+    /// Makes a constant the default of a new specialization constant.
+    pub(super) fn specialize(&mut self, value: ExprId, id: u32, name: Option<Name>, span: Span) -> ExprId {
+        if let Some(earlier) = self.checks.constant_ids.insert(id, span) {
+            self.error(span, format!("the `constant_id` {id} is already taken")).note(earlier, "here");
+        }
+        let (ty, default) = (self.ty(value), self.shader.value_offset(value).unwrap_or(0));
+        let special = self.shader.add(Special { source: SpecialSource::Declared { id, name }, ty, default });
+        self.leaf(ExprKind::Special(special), ty, span)
+    }
+
+    fn check_local(&mut self, variable: &Variable) {
+        let Variable { ty, ref qualifiers, span, .. } = *variable;
+        let contents = self.shader.types.contents(ty);
+        let allowed =
+            flag::CONST | flag::PRECISE | flag::NONUNIFORM | if contents.references { flag::MEMORY } else { 0 };
+        let is_plain = matches!(qualifiers.storage, Storage::None | Storage::Spirv(_)) && !qualifiers.has(!allowed);
+        self.ensure(is_plain && !qualifiers.has_layout(), span, "a local variable cannot have these qualifiers");
+        self.check_private(variable);
+    }
+
+    fn check_private(&mut self, variable: &Variable) {
+        let Variable { ty, span, .. } = *variable;
+        let contents = self.shader.types.contents(ty);
+        if contents.opaque && !self.shader.types.innermost(ty).is_stateful() {
+            self.error(span, format!("{} can only be a `uniform` or a parameter", self.spell(ty)));
+        }
+        self.ensure(!contents.unsized_arrays || !self.shader.dialect.es, span, "this array needs a size");
+        self.require_arithmetic(ty, span);
+    }
+
+    fn check_global(&mut self, variable: &mut Variable, initializer: Option<ExprId>) {
+        if variable.qualifiers.storage == Storage::None {
+            variable.qualifiers.storage = Storage::Private;
+        }
+        let (ty, span, storage) = (variable.ty, variable.span, variable.qualifiers.storage);
+        let (element, contents) = (self.shader.types.innermost(ty), self.shader.types.contents(ty));
+        if let Some(value) = initializer {
+            let is_zero = matches!(self.shader[value].kind, ExprKind::Construct(list) if list.len == 0);
+            self.ensure(
+                storage == Storage::Private || (storage == Storage::Shared && is_zero),
+                span,
+                "this variable cannot have an initializer",
+            );
+            if self.shader.dialect.es && self.ty(value) != Type::ERROR && !self.is_built_of_constants(value) {
+                self.require(
+                    span,
+                    "a global initializer that is not constant",
+                    "EXT_shader_non_constant_global_initializers",
+                );
+            }
+        }
+        let takes_memory_qualifiers =
+            contents.references || element.image().is_some_and(|image| image.class == ImageClass::Storage);
+        self.ensure(
+            takes_memory_qualifiers || !variable.qualifiers.has(flag::MEMORY),
+            span,
+            "memory qualifiers are for images and buffers",
+        );
+        let for_blocks = flag::PACKING | flag::MATRIX_ORDER | flag::BLOCK_KIND | flag::PER_TASK;
+        self.ensure(!variable.qualifiers.has(for_blocks), span, "these qualifiers are for blocks");
+        self.ensure(
+            !element.is_stateful() || storage == Storage::Private,
+            span,
+            "this type cannot have a storage qualifier",
+        );
+        match storage {
+            _ if ty == Type::ERROR => {}
+            Storage::Uniform | Storage::TileImage => self.check_descriptor(variable),
+            Storage::Buffer => self.reject(span, "a `buffer` must be a block"),
+            Storage::InOut => self.reject(span, "only a parameter can be `inout`"),
+            Storage::In | Storage::Out => self.check_stage_variable(variable),
+            _ => self.check_private(variable),
+        }
+        self.ensure(
+            !contents.cooperative || storage == Storage::Private,
+            span,
+            "a cooperative type is private to its invocations",
+        );
+        self.check_layout_keys(&variable.qualifiers, ty, span);
+    }
+
+    fn check_descriptor(&mut self, variable: &Variable) {
+        let Variable { ty, ref qualifiers, span, .. } = *variable;
+        let element = self.shader.types.innermost(ty);
+        if !element.is_descriptor() && !matches!(self.shader.types.kind(element), Some(Kind::Spirv(_))) {
+            self.error(span, "Vulkan has no uniforms outside blocks, other than samplers, images and the like")
+                .help("put it in a block: `layout(binding = 0) uniform Name { … };`");
+            return;
+        }
+        let class = element.image().map(|image| image.class);
+        if qualifiers.storage == Storage::TileImage || class == Some(ImageClass::Attachment) {
+            let fits = qualifiers.storage == Storage::TileImage && class == Some(ImageClass::Attachment);
+            self.ensure(
+                fits && qualifiers.gives(Key::Location),
+                span,
+                "a `tileImageEXT` is an attachment with a location",
+            );
+            return;
+        }
+        if element != Type::ACCELERATION_STRUCTURE {
+            self.require_binding(variable);
+        }
+        if class == Some(ImageClass::Subpass) {
+            let is_optional = element == ty && self.shader.dialect.has("EXT_optional_input_attachment_index");
+            self.ensure(
+                qualifiers.gives(Key::Attachment) || is_optional,
+                span,
+                "a subpass input needs an `input_attachment_index`",
+            );
+            self.ensure(
+                !self.shader.dialect.has("EXT_shader_tile_image"),
+                span,
+                "`GL_EXT_shader_tile_image` excludes subpass inputs",
+            );
+        }
+        let Some(image) = element.image().filter(|image| image.class == ImageClass::Storage) else { return };
+        match qualifiers.get(Key::Format).map(|row| LAYOUTS.row(row)) {
+            Some(format) => {
+                let texel = type_names::parse(format.word(2)).and_then(Type::as_scalar);
+                self.ensure(texel == Some(image.scalar), span, "this format is for another type of image");
+                let one_way = qualifiers.has(flag::READONLY | flag::WRITEONLY) || format.name.starts_with("r32");
+                self.ensure(
+                    one_way || !self.shader.dialect.es,
+                    span,
+                    "in ESSL an image of this format must be `readonly` or `writeonly`",
+                );
+            }
+            None if qualifiers.has(flag::WRITEONLY) => {}
+            None => {
+                _ = self.require(span, "an image that is read and has no format", "EXT_shader_image_load_formatted")
+            }
+        }
+    }
+
+    pub(super) fn require_binding(&mut self, variable: &Variable) {
+        if !variable.qualifiers.gives(Key::Binding) && !self.options.auto_bind_uniforms {
+            self.error(variable.span, "a resource needs a binding")
+                .help("add `layout(binding = …)`, or use `-fauto-bind-uniforms`");
+        }
+        let inner = self.shader.types.array(variable.ty).map(|array| array.0);
+        self.ensure(
+            !inner.is_some_and(|inner| self.shader.types.is_array(inner)),
+            variable.span,
+            "Vulkan's arrays of resources have one dimension",
+        );
+    }
+
+    /// Checks that each layout qualifier of a global variable or block means something there.
+    pub(super) fn check_layout_keys(&mut self, qualifiers: &Qualifiers, ty: Type, span: Span) {
+        let (storage, is_block) = (qualifiers.storage, self.shader.types.block(ty).is_some());
+        let class = self.shader.types.innermost(ty).image().map(|image| image.class);
+        for &(key, _) in &qualifiers.values {
+            let (fits, problem) = match key {
+                Key::Location => {
+                    let has_none = matches!(
+                        storage,
+                        Storage::Private | Storage::Shared | Storage::TaskPayload | Storage::HitAttribute
+                    );
+                    (
+                        !(has_none || (is_block && storage.is_resource()) || qualifiers.has(flag::PER_TASK)),
+                        "this cannot have a `location`",
+                    )
+                }
+                Key::Component => (storage.is_stage_interface() && !is_block, "`component` is for inputs and outputs"),
+                Key::Index => (
+                    storage == Storage::Out && qualifiers.gives(Key::Location),
+                    "`index` is for an output with a location",
+                ),
+                Key::Binding | Key::Set => {
+                    let is_bound = storage.is_resource() && !qualifiers.has(flag::PUSH_CONSTANT | flag::SHADER_RECORD);
+                    (is_bound || qualifiers.has(flag::PER_TASK), "`binding` and `set` are for resources in descriptors")
+                }
+                Key::Offset => (false, "`offset` is for the members of a block"),
+                Key::Align => (is_block && !storage.is_stage_interface(), "`align` is for a block in memory"),
+                Key::ConstantId => (qualifiers.has(flag::CONST), "`constant_id` is for a `const`"),
+                Key::Attachment => {
+                    (class == Some(ImageClass::Subpass), "`input_attachment_index` is for a subpass input")
+                }
+                Key::Format => (class == Some(ImageClass::Storage), "a format is for an image"),
+                Key::ReferenceAlign => {
+                    (qualifiers.has(flag::BUFFER_REFERENCE), "this alignment is for a `buffer_reference`")
+                }
+                Key::XfbBuffer | Key::XfbOffset | Key::XfbStride | Key::Stream | Key::SecondaryViewOffset => {
+                    (storage == Storage::Out, "this layout is for outputs")
+                }
+                _ => (
+                    !key.describes_shader(),
+                    "this layout describes the shader, and stands alone before `in;` or `out;`",
+                ),
+            };
+            self.ensure(fits, span, problem);
+        }
+        let varying = flag::INTERPOLATION | flag::AUXILIARY | flag::MESH | flag::INVARIANT;
+        self.ensure(
+            storage.is_stage_interface() || !qualifiers.has(varying),
+            span,
+            "these qualifiers are for inputs and outputs",
+        );
+        let may_diverge = matches!(storage, Storage::In | Storage::Private);
+        self.ensure(may_diverge || !qualifiers.has(flag::NONUNIFORM), span, "this cannot be `nonuniformEXT`");
+        self.ensure(!qualifiers.has(flag::BY_REFERENCE | flag::LITERAL), span, "these qualifiers are for parameters");
+    }
+
+    /// `invariant x;`, `precise x;`, a forward declaration of a reference, or a `constant_id` for a built-in constant.
+    pub fn requalify(&mut self, name: Name, qualifiers: &Qualifiers, span: Span) {
+        if qualifiers.has(flag::BUFFER_REFERENCE) {
+            self.open_block(name, qualifiers, span);
+            return;
+        }
+        let (id, member) = match self.meaning_or_builtin(name, span) {
+            Some(Meaning::Variable(id)) => (id, None),
+            Some(Meaning::Member(id, index)) => (id, Some(index as usize)),
+            Some(_) => return self.report_unknown(name, span, "is not a variable that is declared"),
+            None => return,
+        };
+        if let (Some(constant_id), Some(value)) = (qualifiers.get(Key::ConstantId), self.shader[id].value)
+            && self.shader[id].implicit
+            && self.shader.integer(value).is_some()
+        {
+            self.shader[id].value = Some(self.specialize(value, constant_id, Some(name), span));
+            self.shader[id].implicit = false;
+            return self.note_constant_redeclared(id);
+        }
+        let adds_only_flags = qualifiers.storage == Storage::None && qualifiers.values.is_empty();
+        self.ensure(
+            adds_only_flags && !qualifiers.has(!(flag::INVARIANT | flag::PRECISE)),
+            span,
+            "only `invariant` and `precise` can be added later",
+        );
+        if qualifiers.has(flag::INVARIANT) {
+            let (variable, is_global) = (&self.shader[id], self.function.is_none());
+            let is_output = variable.qualifiers.storage == Storage::Out
+                || (variable.qualifiers.storage == Storage::In && self.inputs_can_be_invariant());
+            let is_in_time = member.is_some() || !variable.used;
+            self.ensure(
+                is_global && is_output && is_in_time,
+                span,
+                "`invariant` is for an output, outside functions and before its first use",
+            );
+        }
+        match member.zip(self.shader.types.block(self.shader[id].ty)) {
+            Some((index, block)) => self.shader.types[block].members[index].qualifiers.flags |= qualifiers.flags,
+            None => self.shader[id].qualifiers.flags |= qualifiers.flags,
+        }
+    }
+}

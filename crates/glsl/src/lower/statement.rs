@@ -1,0 +1,187 @@
+//! Statements.
+
+use smallvec::SmallVec;
+use tephrite_ir::{self as ir, Effects, Hint, SwitchCase};
+use tephrite_spirv::{Version, grammar, op};
+
+use super::place::Root;
+use super::{Lowering, location};
+use crate::tree::{ExprId, List, Loop, Statement, StatementId, VariableId};
+
+/// A longer chain of `else if`s is laid out flat, as SPIR-V limits how deep selections nest.
+const MAX_NESTED_ARMS: usize = 16;
+/// A larger aggregate stays in memory, where changing a part does not copy the rest.
+const MAX_SCALARS_IN_A_VALUE: u32 = 64;
+
+impl Lowering<'_> {
+    pub(super) fn lives_in_memory(&self, id: VariableId) -> bool {
+        let (variable, contents) = (&self.shader[id], self.shader.types.contents(self.shader[id].ty));
+        let is_large = match contents.count {
+            0 => contents.depth > 0,
+            count => count > MAX_SCALARS_IN_A_VALUE,
+        };
+        variable.needs_memory || contents.opaque || (is_large && variable.written)
+    }
+
+    fn declare(&mut self, id: VariableId) {
+        self.b.location = location(self.shader[id].span);
+        self.places[id.0 as usize] = Some(self.local(self.shader[id].ty, self.lives_in_memory(id)));
+    }
+
+    fn initialize(&mut self, id: VariableId, initializer: Option<ExprId>, is_declared: bool) {
+        let value = initializer.map(|initializer| self.value(initializer));
+        let variable = &self.shader[id];
+        // A value needs no variable; a constant one is put in a table if it is indexed at run time.
+        if let Some(value) = value.filter(|value| {
+            !is_declared
+                && !variable.written
+                && (!variable.needs_memory || (value.is_constant() && !self.is_addressed(id)))
+        }) {
+            self.places[id.0 as usize] = Some(self.temporary(value, variable.ty));
+            return;
+        }
+        if !is_declared {
+            self.declare(id);
+        }
+        if let Some(value) = value {
+            let place = self.variable(id);
+            self.store(&place, value);
+        }
+    }
+
+    /// Whether a variable that needs memory might need it for more than its indices.
+    fn is_addressed(&self, id: VariableId) -> bool {
+        self.shader.types.indexed(self.shader[id].ty).is_none()
+            && self.shader.types.structure(self.shader[id].ty).is_none()
+    }
+
+    pub(super) fn statement(&mut self, id: StatementId) {
+        match self.shader[id] {
+            Statement::Expr(expression) => _ = self.value(expression),
+            Statement::Declare(variable, initializer) => self.initialize(variable, initializer, false),
+            Statement::Block(list) => self.shader.sequences[list.range()].iter().for_each(|&id| self.statement(id)),
+            Statement::If { .. } => self.selection(id),
+            Statement::Loop(repeated) => self.repetition(repeated),
+            Statement::Switch { selector, body, hint } => self.switch(selector, body, hint),
+            Statement::Label(_) => {}
+            Statement::Break => _ = self.frame.break_label.inspect(|&label| self.b.break_from(label)),
+            Statement::Continue => _ = self.frame.continue_label.inspect(|&label| self.b.break_from(label)),
+            Statement::Return(value) => {
+                let value = value.map(|value| self.value(value));
+                self.leave_function(value);
+            }
+            Statement::Discard if self.has_version(Version::V1_6) => {
+                self.bare(op::TerminateInvocation, Effects::Terminates)
+            }
+            Statement::Discard => self.bare(op::Kill, Effects::Terminates),
+            Statement::Demote => self.bare(op::DemoteToHelperInvocation, Effects::Writes),
+            Statement::Terminate(opcode) => self.bare(opcode, Effects::Terminates),
+        }
+    }
+
+    fn bare(&mut self, opcode: u16, effects: Effects) {
+        grammar::instruction(opcode).inspect(|entry| self.need_entry(entry));
+        self.instruction(opcode, effects, ir::Type::VOID, &[]);
+    }
+
+    fn selection(&mut self, first: StatementId) {
+        let mut arms = SmallVec::<[(ExprId, StatementId, Hint); 4]>::new();
+        let mut rest = Some(first);
+        while let Some(Statement::If { condition, then, otherwise, hint }) = rest.map(|id| self.shader[id]) {
+            arms.push((condition, then, hint));
+            rest = otherwise;
+        }
+        let exit = (arms.len() > MAX_NESTED_ARMS).then(|| self.b.begin_block());
+        for &(condition, then, hint) in &arms {
+            let condition = self.value(condition);
+            self.b.begin_if_with(condition, hint);
+            self.statement(then);
+            match exit {
+                Some(exit) => {
+                    self.b.break_from(exit);
+                    self.b.end();
+                }
+                None => self.b.begin_else(),
+            }
+        }
+        rest.inspect(|&otherwise| self.statement(otherwise));
+        (0..if exit.is_some() { 1 } else { arms.len() }).for_each(|_| self.b.end());
+    }
+
+    fn repetition(&mut self, Loop { prelude, condition, step, body, tests_first, hint }: Loop) {
+        let repeat = self.b.begin_loop(hint);
+        let test = |this: &mut Self| {
+            prelude.inspect(|&prelude| this.statement(prelude));
+            if let Some(condition) = condition.map(|condition| this.value(condition)) {
+                this.b.break_unless(condition, repeat);
+            }
+        };
+        if tests_first {
+            test(self);
+        }
+        let round = self.b.begin_block();
+        let outer = (self.frame.break_label.replace(repeat), self.frame.continue_label.replace(round));
+        self.statement(body);
+        (self.frame.break_label, self.frame.continue_label) = outer;
+        self.b.end();
+        step.inspect(|&step| _ = self.value(step));
+        if !tests_first {
+            test(self);
+        }
+        self.b.end();
+    }
+
+    /// Whether control certainly does not reach the end of a statement.
+    fn leaves(&self, id: StatementId) -> bool {
+        match self.shader[id] {
+            Statement::Break
+            | Statement::Continue
+            | Statement::Return(_)
+            | Statement::Discard
+            | Statement::Terminate(_) => true,
+            Statement::Block(list) => self.shader.sequences[list.range()].last().is_some_and(|&last| self.leaves(last)),
+            _ => false,
+        }
+    }
+
+    fn switch(&mut self, selector: ExprId, body: List, hint: Hint) {
+        let (selector, body) = (self.value(selector), &self.shader.sequences[body.range()]);
+        let is_label = |this: &Self, id: StatementId| matches!(this.shader[id], Statement::Label(_));
+        let groups: Vec<&[StatementId]> = body.chunk_by(|&a, &b| is_label(self, a) || !is_label(self, b)).collect();
+        let mut cases = vec![SwitchCase::default(); groups.len()];
+        for (case, &group) in cases.iter_mut().zip(&groups) {
+            case.falls_through = !group.iter().any(|&id| self.leaves(id));
+            for &id in group {
+                match self.shader[id] {
+                    Statement::Label(Some(value)) => {
+                        let ty = self.b.type_of(selector);
+                        case.values.push(self.b.number(ty, value));
+                    }
+                    Statement::Label(None) => case.default = true,
+                    // Its scope takes in the later cases.
+                    Statement::Declare(variable, _) => self.declare(variable),
+                    _ => {}
+                }
+            }
+        }
+        cases.last_mut().into_iter().for_each(|last| last.falls_through = false);
+        let mut switch = self.b.begin_switch(selector, cases, hint);
+        let outer = self.frame.break_label.replace(switch.label);
+        for group in groups {
+            self.b.begin_case(&mut switch);
+            for &id in group {
+                match self.shader[id] {
+                    Statement::Declare(variable, initializer) => self.initialize(variable, initializer, true),
+                    _ => self.statement(id),
+                }
+            }
+        }
+        self.frame.break_label = outer;
+        self.b.end_switch(switch);
+    }
+
+    /// Whether a place can stand for a variable with these needs.
+    pub(super) fn can_host(&self, root: Root, id: VariableId) -> bool {
+        matches!(root, Root::Pointer(_)) || !self.shader[id].needs_memory
+    }
+}
