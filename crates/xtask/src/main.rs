@@ -1,7 +1,9 @@
 //! Developer commands, run as `cargo xtask COMMAND`. Each is one module and one row of [`COMMANDS`].
 
 mod assembly;
+mod glsl;
 mod grammar;
+mod manifest;
 mod measure;
 
 use std::path::Path;
@@ -40,6 +42,24 @@ const COMMANDS: &[Command] = &[
         arguments: "generated|csmith SEED",
         purpose: "Shrink a random program that fails to a small test",
         run: |arguments| delegate("tephrite-testing", "reduce", arguments),
+    },
+    Command {
+        name: "glsl-compare",
+        arguments: "TEPHRITE MANIFEST SOURCES [NAME...]",
+        purpose: "Check that shaders give valid modules with glslc's interface, and count their instructions",
+        run: glsl::compare,
+    },
+    Command {
+        name: "glsl-verdicts",
+        arguments: "TEPHRITE FOLDER [FLAG...]",
+        purpose: "Check that we refuse the shaders of a folder that glslc refuses, and compile the rest",
+        run: glsl::verdicts,
+    },
+    Command {
+        name: "glsl-bench",
+        arguments: "TEPHRITE MANIFEST SOURCES [NAME...]",
+        purpose: "Time shaders beside glslc, as whole processes",
+        run: glsl::bench,
     },
     Command {
         name: "grammar",

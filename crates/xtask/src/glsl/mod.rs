@@ -1,0 +1,194 @@
+//! Compares the GLSL front end with glslc. `glslc` and `spirv-val` must be on the path.
+//!
+//! glslc is slow to start, so what it makes of each shader is kept in `target/glslc`.
+
+mod interface;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::manifest::{self, Program};
+use crate::{Result, measure};
+
+const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
+
+enum Outcome {
+    Valid(Vec<u32>),
+    Refused(String),
+    /// A crash or an invalid module.
+    Broken(String),
+}
+
+fn command(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Command {
+    let mut command = Command::new(compiler[0]);
+    command.args(&compiler[1..]).args(&program.flags).args(extra).arg(&program.path).arg("-o").arg(output);
+    command
+}
+
+fn compile(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Result<Outcome> {
+    let first_lines = |bytes: &[u8]| String::from_utf8_lossy(bytes).lines().take(2).collect::<Vec<_>>().join(" ");
+    let run = command(compiler, program, extra, output).output()?;
+    match run.status.code() {
+        Some(0) => {}
+        Some(1) => return Ok(Outcome::Refused(first_lines(&run.stderr))),
+        _ => return Ok(Outcome::Broken(format!("{}: {}", run.status, first_lines(run.stderr.trim_ascii_start())))),
+    }
+    let layouts = ["--scalar-block-layout", "--workgroup-scalar-block-layout"];
+    let check = Command::new("spirv-val").args(["--target-env", "vulkan1.3"]).args(layouts).arg(output).output()?;
+    if !check.status.success() {
+        return Ok(Outcome::Broken(first_lines(&check.stderr)));
+    }
+    Ok(Outcome::Valid(tephrite_spirv::from_bytes(&std::fs::read(output)?)?))
+}
+
+/// Where glslc's module for a program is kept.
+fn cached(program: &Program, extra: &[&str]) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    (&program.path, std::fs::read(&program.path)?, &program.flags, extra).hash(&mut hasher);
+    let folder = crate::workspace().join("target/glslc");
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder.join(format!("{:016x}.spv", hasher.finish())))
+}
+
+fn glslc(program: &Program, extra: &[&str]) -> Result<Outcome> {
+    let module = cached(program, extra)?;
+    let [refused, broken] = ["refused", "broken"].map(|kind| module.with_extension(kind));
+    let outcome = match (std::fs::read_to_string(&refused), std::fs::read_to_string(&broken), std::fs::read(&module)) {
+        (Ok(message), ..) => Outcome::Refused(message),
+        (_, Ok(message), _) => Outcome::Broken(message),
+        (.., Ok(bytes)) => Outcome::Valid(tephrite_spirv::from_bytes(&bytes)?),
+        _ => compile(&["glslc"], program, extra, &module)?,
+    };
+    match &outcome {
+        Outcome::Refused(message) => std::fs::write(refused, message)?,
+        Outcome::Broken(message) => std::fs::write(broken, message)?,
+        Outcome::Valid(_) => {}
+    }
+    Ok(outcome)
+}
+
+/// Prints how two interfaces differ, and says whether they are equal.
+fn same_interface(id: &str, ours: &[u32], theirs: &[u32]) -> Result<bool> {
+    let (ours, theirs) =
+        (interface::lines(&tephrite_spirv::reflect(ours)?), interface::lines(&tephrite_spirv::reflect(theirs)?));
+    ours.difference(&theirs).take(2).for_each(|line| println!("{id}: only ours has {line}"));
+    theirs.difference(&ours).take(2).for_each(|line| println!("{id}: only glslc's has {line}"));
+    Ok(ours == theirs)
+}
+
+/// The instructions of a module, without names and other debug information.
+fn instruction_count(module: &[u32]) -> Result<f64> {
+    use tephrite_spirv::op;
+    let is_debug = |opcode| matches!(opcode, op::SourceContinued..=op::Line | op::ModuleProcessed);
+    let instructions = tephrite_spirv::instructions(module)?.collect::<std::result::Result<Vec<_>, _>>()?;
+    Ok(instructions.iter().filter(|instruction| !is_debug(instruction.opcode)).count() as f64)
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+fn programs(arguments: &[String]) -> Result<(&str, Vec<Program>)> {
+    let [tephrite, manifest, sources, filter @ ..] = arguments else {
+        return Err("expected TEPHRITE MANIFEST SOURCES".into());
+    };
+    let mut programs = manifest::read(manifest.as_ref(), sources.as_ref())?;
+    programs.retain(|program| filter.is_empty() || filter.iter().any(|part| program.id.contains(part)));
+    Ok((tephrite, programs))
+}
+
+pub fn compare(arguments: &[String]) -> Result {
+    let ((tephrite, programs), scratch) = (programs(arguments)?, tempfile::tempdir()?);
+    let (ours, output) = ([tephrite, "glslc"], scratch.path().join("ours.spv"));
+    let (mut valid, mut equal, mut sizes) = (0, 0, Vec::new());
+    for program in &programs {
+        let modules = match [compile(&ours, program, &[], &output)?, compile(&ours, program, &["-O"], &output)?] {
+            [Outcome::Valid(plain), Outcome::Valid(optimized)] => [plain, optimized],
+            [Outcome::Refused(message) | Outcome::Broken(message), _]
+            | [_, Outcome::Refused(message) | Outcome::Broken(message)] => {
+                println!("{}: {message}", program.id);
+                continue;
+            }
+        };
+        valid += 1;
+        if let Outcome::Valid(theirs) = glslc(program, &[])? {
+            equal += usize::from(same_interface(&program.id, &modules[0], &theirs)?);
+        }
+        if let Outcome::Valid(theirs) = glslc(program, &["-O"])? {
+            sizes.push((instruction_count(&modules[1])?, instruction_count(&theirs)?, &program.id));
+        }
+    }
+    sizes.sort_by(|a, b| (b.0 / b.1).total_cmp(&(a.0 / a.1)));
+    let larger: Vec<_> = sizes.iter().filter(|size| size.0 > 1.1 * size.1).collect();
+    larger.iter().take(20).for_each(|(ours, theirs, id)| println!("{id}: {ours} instructions against {theirs}"));
+    let mean = geometric_mean(&sizes.iter().map(|size| size.0 / size.1).collect::<Vec<_>>());
+    println!("{} shaders: {valid} valid with and without -O, {equal} with glslc's interface", programs.len());
+    println!(
+        "instructions with -O: {mean:.3} of glslc's (geometric mean of {}); {} over 1.1",
+        sizes.len(),
+        larger.len()
+    );
+    if equal == programs.len() { Ok(()) } else { Err("some shaders differ".into()) }
+}
+
+pub fn verdicts(arguments: &[String]) -> Result {
+    let [tephrite, folder, flags @ ..] = arguments else { return Err("expected TEPHRITE FOLDER".into()) };
+    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| STAGES.split(' ').any(|stage| extension == stage)));
+    paths.sort();
+    let scratch = tempfile::tempdir()?;
+    let [mut refusals, mut also_refused, mut modules, mut also_compiled, mut equal, mut broken] = [0; 6];
+    for path in paths {
+        let id = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let program = Program { id, path, flags: flags.to_vec() };
+        if program.id.contains("hlsl") {
+            continue;
+        }
+        let (id, theirs) = (&program.id, glslc(&program, &[])?);
+        refusals += usize::from(matches!(theirs, Outcome::Refused(_)));
+        modules += usize::from(matches!(theirs, Outcome::Valid(_)));
+        match (compile(&[tephrite, "glslc"], &program, &["-O0"], &scratch.path().join("ours.spv"))?, theirs) {
+            (Outcome::Broken(message), _) => {
+                broken += 1;
+                println!("{id}: broken: {message}");
+            }
+            (Outcome::Valid(ours), Outcome::Valid(theirs)) => {
+                also_compiled += 1;
+                equal += usize::from(same_interface(id, &ours, &theirs)?);
+            }
+            (Outcome::Valid(_), Outcome::Refused(message)) => println!("{id}: only glslc refuses: {message}"),
+            (Outcome::Refused(message), Outcome::Valid(_)) => println!("{id}: only we refuse: {message}"),
+            (Outcome::Refused(_), Outcome::Refused(_)) => also_refused += 1,
+            (_, Outcome::Broken(_)) => {}
+        }
+    }
+    println!("glslc refuses {refusals}, and we refuse {also_refused} of them");
+    println!("glslc makes {modules} valid modules; we make {also_compiled} of them, {equal} with the same interface");
+    if broken == 0 { Ok(()) } else { Err(format!("{broken} crashes or invalid modules").into()) }
+}
+
+pub fn bench(arguments: &[String]) -> Result {
+    let ((tephrite, programs), scratch) = (programs(arguments)?, tempfile::tempdir()?);
+    let output = scratch.path().join("module.spv");
+    let mut costs = Vec::new();
+    for program in &programs {
+        let commands = [&[tephrite, "glslc"][..], &["glslc"]].map(|compiler| command(compiler, program, &[], &output));
+        costs.push((measure::side_by_side(commands, 3)?, &program.id));
+    }
+    let mean = |figure: &dyn Fn(&[measure::Cost; 2]) -> f64| {
+        geometric_mean(&costs.iter().map(|cost| figure(&cost.0)).collect::<Vec<_>>())
+    };
+    for (index, compiler) in ["tephrite", "glslc"].into_iter().enumerate() {
+        println!(
+            "{compiler}: {:.2} ms, {:.1} MB",
+            mean(&|pair| pair[index].milliseconds),
+            mean(&|pair| pair[index].megabytes)
+        );
+    }
+    let speedup = |pair: &[measure::Cost; 2]| pair[1].milliseconds / pair[0].milliseconds;
+    println!("{} shaders: {:.1} times faster (geometric mean)", costs.len(), mean(&speedup));
+    costs.sort_by(|a, b| speedup(&a.0).total_cmp(&speedup(&b.0)));
+    costs.iter().take(3).for_each(|(pair, id)| println!("least: {:.1} times on {id}", speedup(pair)));
+    Ok(())
+}
