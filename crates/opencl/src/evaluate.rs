@@ -213,13 +213,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => {
                 let (data, offset) = this.read_only(expr)?;
-                Some(match data.pointers.iter().find(|pointer| pointer.offset == offset) {
-                    Some(pointer) => Address { variable: Some(pointer.target), offset: pointer.addend },
-                    None => {
-                        let size_t = this.types.size_t().as_scalar()?;
-                        Address { variable: None, offset: read(data, offset, size_t, 1)[0] as i64 }
-                    }
-                })
+                this.stored_pointer(data, offset)
             }
         })
     }
@@ -229,14 +223,34 @@ impl<'a> Evaluator<'a> {
         Some(Address { offset: base.offset.wrapping_add(distance), ..base })
     }
 
+    fn start_of(&self, variable: VariableId) -> Option<Address> {
+        let is_lasting = !matches!(self.tree[variable].storage, Storage::Automatic | Storage::Specialized(_));
+        is_lasting.then_some(Address { variable: Some(variable), offset: 0 })
+    }
+
+    fn stored_pointer(&self, data: &Data, offset: u32) -> Option<Address> {
+        Some(match data.pointers.iter().find(|pointer| pointer.offset == offset) {
+            Some(pointer) => Address { variable: Some(pointer.target), offset: pointer.addend },
+            None => {
+                Address { variable: None, offset: read(data, offset, self.types.size_t().as_scalar()?, 1)[0] as i64 }
+            }
+        })
+    }
+
     /// Where an l-value is.
     fn place(&mut self, expr: ExprId) -> Option<Address> {
         let tree = self.tree;
         self.deeper(|this| match tree[expr].kind {
-            ExprKind::Variable(variable) => match tree[variable].storage {
-                Storage::Automatic | Storage::Specialized(_) => None,
-                _ => Some(Address { variable: Some(variable), offset: 0 }),
-            },
+            ExprKind::Variable(variable) => this.start_of(variable),
+            ExprKind::Element(variable, index) => {
+                let mut base = this.start_of(variable)?;
+                if this.types.is_pointer(tree[variable].ty) {
+                    base =
+                        this.stored_pointer(&tree[tree[variable].data.filter(|_| tree[variable].is_read_only())?], 0)?;
+                }
+                let distance = i64::from(index) * this.types.stride(tree[expr].ty) as i64;
+                Some(Address { offset: base.offset.wrapping_add(distance), ..base })
+            }
             ExprKind::Dereference(pointer) => this.pointer(pointer),
             ExprKind::Member(record, offset) => {
                 let base = this.place(record)?;

@@ -4,13 +4,18 @@ use tephrite_ir::{self as ir, Builder, Op, Value};
 
 use crate::types::{Scalar, Space, Type};
 
+/// In the order of [`Scalar::ALL`].
+static SCALARS: [ir::Type; Scalar::ALL.len()] = {
+    use ir::Type as T;
+    [T::BOOL, T::U8, T::U8, T::U16, T::U16, T::U32, T::U32, T::U64, T::U64, T::F16, T::F32, T::F64]
+};
+
 /// An aggregate, an image or a sampler is its address.
 #[inline]
 pub(crate) fn ir_type(ty: Type) -> ir::Type {
     match ty.numeric() {
-        Some((Scalar::Bool, _)) => ir::Type::BOOL,
-        Some((scalar, lanes)) if scalar.is_float() => ir::Type::float(scalar.bits()).with_lanes(lanes),
-        Some((scalar, lanes)) => ir::Type::unsigned(scalar.bits()).with_lanes(lanes),
+        Some((scalar, 1)) => SCALARS[scalar as usize],
+        Some((scalar, lanes)) => SCALARS[scalar as usize].with_lanes(lanes),
         None if ty.is_void() => ir::Type::VOID,
         None if ty.is(Type::EVENT) => ir::Type::U32,
         None => ir::Type::ADDRESS,

@@ -134,6 +134,8 @@ pub(crate) enum ExprKind {
     Dereference(ExprId),
     /// An array or a pointer, and an integer.
     Index(ExprId, ExprId),
+    /// An `Index` of a variable by a constant, which is most of some programs, in one node.
+    Element(VariableId, u32),
     /// A record, and the member's offset.
     Member(ExprId, u32),
     /// A vector that is not itself a swizzle, and the lanes. A lane past its end is undefined.

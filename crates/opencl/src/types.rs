@@ -205,10 +205,21 @@ const QUALIFIER_MASK: u32 = (1 << ALIGN_SHIFT) - 1;
 
 /// Each scalar has eight indices: one for each of `LANES`, and one for its atomic type.
 const FIRST_SCALAR: u32 = 8;
-const LANES: [u32; 6] = [1, 2, 3, 4, 8, 16];
+const LANES: [u8; 6] = [1, 2, 3, 4, 8, 16];
 const ATOMIC_SLOT: u32 = 6;
 const FIRST_IMAGE: u32 = FIRST_SCALAR + 8 * Scalar::ALL.len() as u32;
 const FIRST_DERIVED: u32 = FIRST_IMAGE + 3 * ImageShape::ALL.len() as u32;
+
+const NUMERIC: &[Option<(Scalar, u8)>; FIRST_IMAGE as usize] = &{
+    let (mut table, mut index) = ([None; FIRST_IMAGE as usize], 0);
+    while index < 8 * Scalar::ALL.len() {
+        if index % 8 < LANES.len() {
+            table[FIRST_SCALAR as usize + index] = Some((Scalar::ALL[index / 8], LANES[index % 8]));
+        }
+        index += 1;
+    }
+    table
+};
 
 /// How many pointer, array, record and function types a program may have.
 pub(crate) const MAX_TYPES: usize = (1 << (32 - INDEX_SHIFT)) - FIRST_DERIVED as usize;
@@ -284,11 +295,9 @@ impl Type {
     /// The element type and lane count of a scalar (one lane) or a vector.
     #[inline]
     pub const fn numeric(self) -> Option<(Scalar, u32)> {
-        let index = self.index().wrapping_sub(FIRST_SCALAR);
-        if index < FIRST_IMAGE - FIRST_SCALAR && index % 8 < ATOMIC_SLOT {
-            Some((Scalar::ALL[index as usize / 8], LANES[index as usize % 8]))
-        } else {
-            None
+        match if self.index() < FIRST_IMAGE { NUMERIC[self.index() as usize] } else { None } {
+            Some((scalar, lanes)) => Some((scalar, lanes as u32)),
+            None => None,
         }
     }
 
@@ -355,6 +364,7 @@ impl Type {
         Type(self.0 | qualifiers.0)
     }
 
+    #[inline]
     pub const fn space(self) -> Space {
         Space::ALL[((self.0 & SPACE_MASK) >> SPACE_SHIFT) as usize]
     }

@@ -157,6 +157,7 @@ impl Lowering<'_> {
             | ExprKind::Temporary(..)
             | ExprKind::Dereference(_)
             | ExprKind::Index(..)
+            | ExprKind::Element(..)
             | ExprKind::Member(..)
             | ExprKind::Swizzle(..)
             | ExprKind::Lane(..) => {

@@ -144,14 +144,16 @@ impl Lowering<'_> {
                 self.pointed_place(address, ty)
             }
             ExprKind::Index(base, index) => {
-                let is_array = self.types.is_aggregate(self.type_of(base));
-                let (start, alignment) =
-                    if is_array { self.place(base).memory() } else { (self.value(base), self.types.alignment(ty)) };
-                let (steps, stride) = (self.index(index), self.types.stride(ty));
+                let base = self.place(base);
+                let (first, steps) = (self.first_element(base, ty), self.index(index));
                 self.locate(pos);
-                let distance = self.tree.constant(index).unwrap_or(1).wrapping_mul(stride);
-                let address = self.b.offset(start, steps, stride as u32);
-                Place::whole(Home::Memory(address, alignment_after(alignment, distance)), ty)
+                self.element_at(first, steps)
+            }
+            ExprKind::Element(variable, index) => {
+                self.locate(pos);
+                let (base, size_type) = (self.variable_place(variable), self.b.size_type());
+                let (first, steps) = (self.first_element(base, ty), self.b.number(size_type, index.into()));
+                self.element_at(first, steps)
             }
             ExprKind::Member(record, offset) => {
                 let record = self.place(record);
@@ -203,6 +205,22 @@ impl Lowering<'_> {
             _ => lane,
         };
         Place { part: Part::Lane(lane), ..place }
+    }
+
+    /// The first element, of type `ty`, of an array or of what a pointer points to.
+    fn first_element(&mut self, base: Place, ty: Type) -> Place {
+        if self.types.is_aggregate(base.ty) {
+            return Place { ty, ..base };
+        }
+        let address = self.load(base);
+        self.pointed_place(address, ty)
+    }
+
+    fn element_at(&mut self, first: Place, steps: Value) -> Place {
+        let ((start, alignment), stride) = (first.memory(), self.types.stride(first.ty));
+        let distance = self.b.scalar_bits(steps).unwrap_or(1).wrapping_mul(stride);
+        let address = self.b.offset(start, steps, stride as u32);
+        Place::whole(Home::Memory(address, alignment_after(alignment, distance)), first.ty)
     }
 
     fn part_at(&mut self, whole: Place, offset: u32, ty: Type) -> Place {

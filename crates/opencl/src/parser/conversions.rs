@@ -20,7 +20,7 @@ pub(super) enum Purpose {
 
 impl Parser<'_> {
     /// An expression whose value is used: an array becomes a pointer, and a constant variable its constant.
-    #[inline]
+    #[inline(always)]
     pub(super) fn rvalue(&mut self, expr: ExprId) -> ExprId {
         let Expr { kind, ty, .. } = self.tree[expr];
         if let ExprKind::Variable(id) = kind {
@@ -36,6 +36,7 @@ impl Parser<'_> {
         if ty.numeric().is_some() && !ty.is(Type::HALF) { expr } else { self.unusual_rvalue(expr) }
     }
 
+    #[inline(never)]
     fn unusual_rvalue(&mut self, expr: ExprId) -> ExprId {
         let Expr { ty, pos, .. } = self.tree[expr];
         match self.types.kind(ty) {
@@ -104,9 +105,12 @@ impl Parser<'_> {
     pub(super) fn integer_operand(&mut self, expr: ExprId, what: &str) -> ExprId {
         let expr = self.rvalue(expr);
         let ty = self.type_of(expr);
-        if ty.is_integer() || ty.is_error() {
-            return expr;
-        }
+        if ty.is_integer() || ty.is_error() { expr } else { self.not_an_integer(expr, what) }
+    }
+
+    #[cold]
+    fn not_an_integer(&mut self, expr: ExprId, what: &str) -> ExprId {
+        let ty = self.type_of(expr);
         self.invalid(self.tree[expr].pos, format!("{what} must be an integer, and this is `{}`", self.spell(ty)))
     }
 
@@ -124,6 +128,7 @@ impl Parser<'_> {
         if self.tree[expr].ty.is(to) { expr } else { self.change_type(expr, to) }
     }
 
+    #[inline(never)]
     fn change_type(&mut self, expr: ExprId, to: Type) -> ExprId {
         let Expr { ty: from, pos, .. } = self.tree[expr];
         let folded = match (self.tree.constant(expr), from.as_scalar(), to.numeric()) {
@@ -174,17 +179,20 @@ impl Parser<'_> {
     /// Converts a value as by assignment.
     #[inline]
     pub(super) fn assigned(&mut self, value: ExprId, to: Type, purpose: Purpose) -> ExprId {
-        if self.tree[value].ty.is(to) { value } else { self.assigned_otherwise(value, to.unqualified(), purpose) }
+        match self.tree[value].ty {
+            from if from.is(to) => value,
+            from if from.as_scalar().is_some() && to.numeric().is_some() => self.change_type(value, to.unqualified()),
+            _ => self.assigned_otherwise(value, to.unqualified(), purpose),
+        }
     }
 
+    #[inline(never)]
     fn assigned_otherwise(&mut self, value: ExprId, to: Type, purpose: Purpose) -> ExprId {
         let (from, pos) = (self.type_of(value), self.tree[value].pos);
         let constant = self.tree.constant(value).filter(|_| from.is_integer());
         let help = match (self.types.kind(from), self.types.kind(to)) {
             (Kind::Error, _) | (_, Kind::Error) => return self.already_invalid(pos),
-            (Kind::Scalar(_), Kind::Scalar(_) | Kind::Vector(..)) | (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => {
-                return self.convert(value, to);
-            }
+            (Kind::Pointer(_), Kind::Scalar(Scalar::Bool)) => return self.convert(value, to),
             (_, Kind::Pointer(_) | Kind::Event) if self.is_null(value) => return self.convert(value, to),
             (_, Kind::Sampler) if constant.is_some() => return self.constant(constant.unwrap_or(0), to, pos),
             (Kind::Scalar(_), Kind::Atomic(scalar)) if matches!(purpose, Purpose::Initialization) => {

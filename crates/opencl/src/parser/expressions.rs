@@ -103,6 +103,7 @@ impl Parser<'_> {
         if self.at(TokenKind::Question) { self.conditional_chain(condition) } else { Ok(condition) }
     }
 
+    #[inline(never)]
     fn conditional_chain(&mut self, mut last: ExprId) -> Parsed<ExprId> {
         let (start, unevaluated) = (self.scratch.len(), self.unevaluated);
         while self.at(TokenKind::Question) {
@@ -166,6 +167,7 @@ impl Parser<'_> {
         self.postfix_operators(primary)
     }
 
+    #[inline(never)]
     fn prefix_expression(&mut self) -> Parsed<ExprId> {
         use TokenKind::*;
         let kind = self.token.kind;
@@ -191,6 +193,7 @@ impl Parser<'_> {
     }
 
     /// `(` expression `)`, a cast, a vector or compound literal, or a statement expression.
+    #[inline(never)]
     fn parenthesized(&mut self) -> Parsed<ExprId> {
         let pos = self.advance();
         if self.starts_type(self.token) { self.after_type_in_parentheses(pos) } else { self.after_parenthesis(pos) }
@@ -298,7 +301,8 @@ impl Parser<'_> {
             operand = match self.token.kind {
                 TokenKind::LeftBracket => {
                     let pos = self.advance();
-                    let index = self.expression()?;
+                    let is_number = self.at(TokenKind::Number) && self.peek().kind == TokenKind::RightBracket;
+                    let index = if is_number { self.number() } else { self.expression()? };
                     self.expect(TokenKind::RightBracket)?;
                     self.subscript(operand, index, pos)
                 }
@@ -321,6 +325,7 @@ impl Parser<'_> {
         Ok(operand)
     }
 
+    #[inline(never)]
     fn keyword_expression(&mut self) -> Parsed<ExprId> {
         let keyword = self.token.name().ok_or(Abandoned)?;
         let primary = match keyword {

@@ -31,7 +31,19 @@ fn integer(literal: Integer) -> Result<Literal, String> {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn number(&mut self) -> ExprId {
+        let value = match *self.preprocessor.context.spelling(self.token) {
+            [units] => units - b'0',
+            [tens @ b'1'..=b'9', units @ b'0'..=b'9'] => (tens - b'0') * 10 + (units - b'0'),
+            _ => return self.any_number(),
+        };
+        let pos = self.advance();
+        self.constant(value.into(), Type::INT, pos)
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self) -> ExprId {
         let literal = match literal::parse_number(self.preprocessor.context.spelling(self.token)) {
             Ok(Number::Integer(literal)) => integer(literal),
             Ok(Number::Float(literal)) => self.float(literal),
@@ -68,6 +80,7 @@ impl Parser<'_> {
         self.in_library || self.options.features.fp64 && !self.options.single_precision_constant
     }
 
+    #[inline(never)]
     pub(super) fn character(&mut self) -> ExprId {
         let character = literal::parse_character(self.preprocessor.context.spelling(self.token));
         let pos = self.advance();
@@ -97,6 +110,7 @@ impl Parser<'_> {
         Ok(String::from_utf8_lossy(&self.string_bytes()?.0).into_owned())
     }
 
+    #[inline(never)]
     pub(super) fn string_literal(&mut self) -> Parsed<ExprId> {
         let pos = self.token.pos;
         let (bytes, encoding) = self.string_bytes()?;

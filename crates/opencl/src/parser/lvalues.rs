@@ -26,7 +26,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
         use ExprKind::*;
-        matches!(self.tree[self.whole(expr)].kind, Variable(_) | Literal(..) | Dereference(_) | Index(..))
+        matches!(self.tree[self.whole(expr)].kind, Variable(_) | Literal(..) | Dereference(_) | Index(..) | Element(..))
     }
 
     /// Notes that the variable behind an l-value may have been given a value.
@@ -37,7 +37,22 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn check_assignable(&mut self, target: ExprId, pos: Pos) -> bool {
+        let Expr { kind, ty, .. } = self.tree[target];
+        if ty.is_const() || ty.space().is_read_only() || ty.numeric().is_none() || ty.is(Type::HALF) {
+            return self.check_any_assignable(target, pos);
+        }
+        match kind {
+            ExprKind::Variable(variable) => self.tree[variable].is_set = true,
+            ExprKind::Element(..) => {}
+            _ => return self.check_any_assignable(target, pos),
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn check_any_assignable(&mut self, target: ExprId, pos: Pos) -> bool {
         let ty = self.tree[target].ty;
         let problem = match self.types.kind(ty) {
             Kind::Error => {
@@ -131,12 +146,12 @@ impl Parser<'_> {
                 if let Some(length) = length.filter(|_| !is_open) {
                     self.checked_index(index, length);
                 }
-                self.node(ExprKind::Index(base, index), element.within(ty), pos)
+                self.element(base, index, element.within(ty), pos)
             }
             Kind::Pointer(pointee) => {
                 self.check_stride(pointee, pos);
                 let base = self.rvalue(base);
-                self.node(ExprKind::Index(base, index), pointee, pos)
+                self.element(base, index, pointee, pos)
             }
             Kind::Vector(scalar, lanes) => match self.checked_index(index, lanes) {
                 Some(lane) => self.swizzle(base, Lanes::from_slice(&[lane]), pos),
@@ -144,6 +159,18 @@ impl Parser<'_> {
             },
             Kind::Error => self.rvalue(base),
             _ => self.invalid(pos, format!("`{}` cannot be indexed", self.spell(ty.unqualified()))),
+        }
+    }
+
+    #[inline(always)]
+    fn element(&mut self, base: ExprId, index: ExprId, ty: Type, pos: Pos) -> ExprId {
+        match (self.tree[base].kind, self.tree.constant(index)) {
+            (ExprKind::Variable(variable), Some(constant @ ..=0x7fff_ffff)) => {
+                self.reclaim(index);
+                self.tree[base] = Expr { kind: ExprKind::Element(variable, constant as u32), ty, pos };
+                base
+            }
+            _ => self.node(ExprKind::Index(base, index), ty, pos),
         }
     }
 

@@ -388,6 +388,14 @@ impl<'a> Parser<'a> {
         self.node(ExprKind::constant(bits), ty, pos)
     }
 
+    /// Frees a node that nothing refers to, if it is the latest.
+    #[inline]
+    fn reclaim(&mut self, expr: ExprId) {
+        if expr.0 as usize + 1 == self.tree.expressions.len() {
+            self.tree.expressions.pop();
+        }
+    }
+
     /// The type of an expression's value, without qualifiers.
     #[inline]
     fn type_of(&self, expr: ExprId) -> Type {

@@ -76,9 +76,7 @@ impl Parser<'_> {
         if let (Some(right_bits), Some(scalar)) = (self.tree.constant(right), ty.as_scalar()) {
             self.check_divisor(op, scalar, right_bits, pos);
             if let Some(bits) = self.tree.constant(left).and_then(|it| arithmetic::binary(op, scalar, it, right_bits)) {
-                if right.0 as usize + 1 == self.tree.expressions.len() {
-                    self.tree.expressions.pop();
-                }
+                self.reclaim(right);
                 return self.fold_into(left, bits, result, pos);
             }
         }
@@ -162,7 +160,15 @@ impl Parser<'_> {
         self.node(ExprKind::Binary(self.operator(op), left, right), result, pos)
     }
 
+    #[inline]
     pub(super) fn check_stride(&mut self, pointee: Type, pos: Pos) {
+        if pointee.numeric().is_none() {
+            self.check_complete(pointee, pos);
+        }
+    }
+
+    #[inline(never)]
+    fn check_complete(&mut self, pointee: Type, pos: Pos) {
         if !pointee.is_void() && !self.types.is_complete(pointee) {
             let message =
                 format!("a pointer to the incomplete type `{}` cannot be stepped", self.spell(pointee.unqualified()));
