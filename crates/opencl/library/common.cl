@@ -81,3 +81,8 @@ template <T: float float2 float3 float4> inline T fast_normalize(T p) {
     float squares = dot(p, p);
     return p * (squares == 0 ? 1.0f : __inverse_sqrt(squares));
 }
+
+// The specification has no fast forms for `half`, but clang declares them.
+template <T: half half2 half3 half4> half fast_length(T p) = call(length);
+template <T: half half2 half3 half4> half fast_distance(T a, T b) = call(distance);
+template <T: half half2 half3 half4> T fast_normalize(T p) = call(normalize);

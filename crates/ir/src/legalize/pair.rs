@@ -154,7 +154,12 @@ impl Pair {
         let is_inexact = b.compare(Op::INe, restored.low, self.low);
         let sticky = bit(b, is_inexact);
         let (word, exponent) = (b.binary(Op::Or, kept.low, sticky), b.binary_with(Op::IAdd, dropped, 127));
-        let (rounded, power) = (b.emit(Op::UToF, ty, &[word]), b.binary_with(Op::Shl, exponent, 23));
+        // In two exact halves, because SwiftShader rounds a word of 2^31 or more twice.
+        let halves = [b.binary_with(Op::LShr, word, 16), b.binary_with(Op::And, word, 0xffff)];
+        let [upper, lower] = halves.map(|half| b.emit(Op::UToF, ty, &[half]));
+        let raised = scale(b, upper, 65536.0);
+        let rounded = b.emit_with(Op::FAdd, ty, 0, Flags::PRECISE, &[raised, lower]);
+        let power = b.binary_with(Op::Shl, exponent, 23);
         let power = b.bitcast(ty, power);
         b.emit_with(Op::FMul, ty, 0, Flags::PRECISE, &[rounded, power])
     }

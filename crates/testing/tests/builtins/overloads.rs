@@ -37,8 +37,14 @@ fn prototypes() -> Vec<Prototype> {
     let code = code.join(" ");
     let declarations =
         code.split(';').filter(|it| it.contains("overloadable") && !OUT_OF_SCOPE.iter().any(|part| it.contains(part)));
-    let is_mipmap_write = |it: &Prototype| it.name.starts_with("write_image") && it.parameters.len() == 4;
-    declarations.map(parse).filter(|it| !is_mipmap_write(it)).collect()
+    declarations.map(parse).filter(is_specified).collect()
+}
+
+/// Leaves out what only old versions of clang declare, and the mipmap functions on writable images.
+fn is_specified(Prototype { name, parameters, .. }: &Prototype) -> bool {
+    let has = |part| parameters.iter().any(|parameter| parameter.contains(part));
+    let takes_levels = name == "get_image_num_mip_levels" || name.starts_with("write_image") && parameters.len() == 4;
+    !(name == "vload" || name == "vstore" || has("write") && (takes_levels || has("sampler_t")))
 }
 
 fn parse(declaration: &str) -> Prototype {
@@ -111,9 +117,10 @@ fn compile_all(driver: Driver, is_available: fn(&str) -> bool) {
     let is_wanted = |it: &&Prototype| is_available(&format!("{} {}({})", it.result, it.name, it.parameters.join(", ")));
     let wanted: Vec<_> = prototypes.iter().filter(is_wanted).collect();
     let (rig, build) = (Rig::new(), Build { driver, optimize: true });
-    let compile = |calls: &[&Prototype]| {
-        validate(&rig.compile_source("calls.cl", kernel(calls).as_bytes(), &["-cl-std=CL3.0".into()], build)?)
-    };
+    // Each query of an image's format takes a push constant.
+    let flags = ["-cl-std=CL3.0", "--max-push-constant-size", "1024"].map(String::from);
+    let compile =
+        |calls: &[&Prototype]| validate(&rig.compile_source("calls.cl", kernel(calls).as_bytes(), &flags, build)?);
     let failures = wanted.chunks(BATCH).filter_map(|mut calls| {
         let mut error = compile(calls).err()?;
         // Narrows the report down while one half fails by itself.
