@@ -59,9 +59,6 @@ impl Lowering<'_> {
     /// Makes room for an automatic variable.
     pub(super) fn declare(&mut self, id: VariableId) {
         let variable = &self.tree[id];
-        if variable.storage != Storage::Automatic {
-            return;
-        }
         self.locate(variable.pos);
         // A `volatile` variable is in memory so that its accesses are kept, which is how programs stop folding.
         let slot = if variable.address_is_taken || self.types.is_aggregate(variable.ty) || variable.ty.is_volatile() {

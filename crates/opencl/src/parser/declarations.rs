@@ -13,10 +13,8 @@ use crate::tree::{Constant, Data, ExprId, ExprKind, Stmt, Storage, Variable, Var
 use crate::types::{Kind, Qualifiers, Scalar, Space, Type};
 use crate::{keywords as kw, warnings};
 
-/// A constant initializer of an automatic variable becomes a table when it has more bytes than this.
+/// An automatic variable with more bytes than this, and a constant initializer, starts as a copy of a table.
 const MIN_TABLE_SIZE: u64 = 64;
-/// The same for a variable that may change, which then starts as a copy of the table.
-const MIN_COPIED_TABLE_SIZE: u64 = 1024;
 /// The most bytes that a variable with a constant initializer may have.
 const MAX_DATA_SIZE: u64 = 1 << 28;
 
@@ -294,16 +292,10 @@ impl Parser<'_> {
         }
         match variable.storage {
             Storage::Automatic => {
-                let mut value = value;
-                if let Some(data) = self.as_table(value, if is_fixed { MIN_TABLE_SIZE } else { MIN_COPIED_TABLE_SIZE })
-                {
-                    if is_fixed {
-                        (self.tree[id].storage, self.tree[id].data) =
-                            (Storage::Internal, Some(self.tree.add_data(data)));
-                        return false;
-                    }
-                    value = self.add_table(variable.ty.in_space(Space::Constant), data, variable.pos);
-                }
+                let value = match self.as_table(value) {
+                    Some(data) => self.add_table(variable.ty.in_space(Space::Constant), data, variable.pos),
+                    None => value,
+                };
                 let statement = self.tree.add_statement(Stmt::Initialize(id, value));
                 self.function.items.push(statement.0);
                 return true;
@@ -334,12 +326,12 @@ impl Parser<'_> {
         }
     }
 
-    /// The bytes of a list of constants that gives more than `min_size` of them.
-    fn as_table(&mut self, value: ExprId, min_size: u64) -> Option<Data> {
+    /// The bytes of a list of constants that is worth a table.
+    fn as_table(&mut self, value: ExprId) -> Option<Data> {
         let ExprKind::Aggregate { parts, complete } = self.tree[value].kind else { return None };
         let size = self.types.size(self.type_of(value));
         let is_dense = complete || self.tree.list(parts).len() as u64 * 8 > size;
-        if size <= min_size || size > MAX_DATA_SIZE || !is_dense {
+        if size <= MIN_TABLE_SIZE || size > MAX_DATA_SIZE || !is_dense {
             return None;
         }
         let mut data = Data::default();
