@@ -75,7 +75,9 @@ impl Call<'_> {
             return Ok(Argument::Value(bytes?.bytes));
         }
         let array = description.to_array(declared.as_ref())?;
-        let fits = array.bytes.len() == size || (array.count() == 1 && 3 * array.bytes.len() == 4 * size);
+        // The reflection leaves out the padding of a vector of three.
+        let is_padded = array.count() == 1 || description.has_type();
+        let fits = array.bytes.len() == size || (is_padded && 3 * array.bytes.len() == 4 * size);
         if !fits && description.has_type() {
             fail!(Argument, "it takes {size} bytes, and {} takes {}", array.type_and_size(), array.bytes.len());
         } else if !fits {
