@@ -5,7 +5,8 @@
 #     eval "$(tests/tools.sh)"
 #
 # lavapipe, the Vulkan loader and validation layer, SPIRV-Tools and glslc come from conda-forge if micromamba, mamba or
-# conda is installed, and otherwise from Debian, whose versions are older. SwiftShader, clang and csmith come from Debian.
+# conda is installed, and otherwise from Debian, whose versions are older. SwiftShader, clang, csmith and the build
+# tools come from Debian.
 set -euo pipefail
 exec 3>&1 >&2
 
@@ -87,7 +88,12 @@ install_compilers() {
   wrap "$debian/usr/lib/llvm-${clang#clang-}/bin/clang" "$debian/usr/bin/csmith"
 }
 
-for part in lists vulkan swiftshader compilers; do
+install_builders() {
+  unpack_with_dependencies cmake cmake-data ninja-build make
+  wrap "$debian"/usr/bin/{cmake,ninja,make}
+}
+
+for part in lists vulkan swiftshader compilers builders; do
   if [[ ! -e $cache/.$part ]]; then
     echo "Installing the test tools in $cache: $part"
     "install_$part"

@@ -6,6 +6,7 @@ mod clspv;
 mod compile;
 mod completions;
 mod failure;
+mod glslc;
 mod io;
 mod module;
 mod reports;
@@ -70,6 +71,13 @@ const COMMANDS: &[Command] = &[
         summary: "Translate SPIR-V to WGSL, Metal, HLSL or GLSL",
         help: &[module::translate::HELP, module::translate::FLAGS_HELP],
         run: module::translate::run,
+    },
+    Command {
+        name: "glslc",
+        stands_in_for: Some("glslc"),
+        summary: "Compile GLSL with glslc's flags",
+        help: &[glslc::HELP],
+        run: glslc::run,
     },
     Command {
         name: "clspv",

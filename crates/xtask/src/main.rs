@@ -1,6 +1,7 @@
 //! Developer commands, run as `cargo xtask COMMAND`. Each is one module and one row of [`COMMANDS`].
 
 mod assembly;
+mod bench;
 mod glsl;
 mod grammar;
 mod manifest;
@@ -19,6 +20,12 @@ struct Command {
 }
 
 const COMMANDS: &[Command] = &[
+    Command {
+        name: "bench",
+        arguments: "TEPHRITE MANIFEST SOURCES [--only=TEXT] [--every=N] [--runs=N] [--batch]",
+        purpose: "Time the compiler beside clspv or glslc on a manifest's programs, or with --batch on one core and two",
+        run: bench::run,
+    },
     Command {
         name: "assembly-bench",
         arguments: "TEPHRITE MODULE",

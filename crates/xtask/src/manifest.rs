@@ -1,25 +1,67 @@
-//! Lists of programs to compile: tab-separated `id`, `source`, `path` and `flags`, below a line of headings.
+//! A manifest: a table with tabs, whose columns are `id`, `source`, `path` and `flags`.
+//!
+//! `path` is within the folder `source`; several paths, with spaces between them, are joined into one file. `flags` is
+//! split as a shell would. In it, `{root}` stands for the source's folder and `{here}` for the manifest's.
+
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
-use std::path::{Path, PathBuf};
 
 pub struct Program {
     pub id: String,
-    pub path: PathBuf,
+    pub source: String,
     pub flags: Vec<String>,
+    /// The file, or the last of its parts.
+    pub path: PathBuf,
+    earlier_parts: Vec<PathBuf>,
 }
 
-/// `sources` holds a folder for each source. In flags, `{root}` stands for that folder and `{here}` for the manifest's.
+impl Program {
+    pub fn is_opencl(&self) -> bool {
+        let extension = self.path.extension();
+        extension.is_some_and(|extension| extension == "cl") || self.flags.iter().any(|flag| flag.starts_with("-cl-"))
+    }
+
+    /// The file to compile. One that has several parts is made in `folder`.
+    pub fn file(&self, folder: &Path) -> Result<PathBuf> {
+        if self.earlier_parts.is_empty() {
+            return Ok(self.path.clone());
+        }
+        let file = folder.join(self.path.file_name().unwrap_or_default());
+        fs::create_dir_all(folder)?;
+        fs::write(
+            &file,
+            self.earlier_parts
+                .iter()
+                .chain([&self.path])
+                .map(fs::read)
+                .collect::<std::io::Result<Vec<_>>>()?
+                .join(&b'\n'),
+        )?;
+        Ok(file)
+    }
+}
+
 pub fn read(manifest: &Path, sources: &Path) -> Result<Vec<Program>> {
-    let here = manifest.parent().unwrap_or(manifest).to_string_lossy();
-    let program = |line: &str| {
-        let [id, source, path, flags] = line.split('\t').collect::<Vec<_>>()[..] else {
-            return Err(format!("{}: expected four columns in `{line}`", manifest.display()).into());
+    let text = fs::read_to_string(manifest).map_err(|error| format!("{}: {error}", manifest.display()))?;
+    let here = std::path::absolute(manifest)?.with_file_name("").display().to_string();
+    let program = |line: &str| -> Result<Program> {
+        let [id, source, paths, ref flags @ ..] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err(format!("too few columns in `{line}`").into());
         };
-        let root = sources.join(source);
-        let expand = |flag: String| flag.replace("{root}", &root.to_string_lossy()).replace("{here}", &here);
-        let flags = shlex::split(flags).ok_or_else(|| format!("the flags of {id} have an open quote"))?;
-        Ok(Program { id: id.into(), path: root.join(path), flags: flags.into_iter().map(expand).collect() })
+        let root = std::path::absolute(sources.join(source))?;
+        let flags = shlex::split(flags.first().unwrap_or(&"")).ok_or(format!("{id}: a quote is not closed"))?;
+        let fill = |flag: &String| flag.replace("{root}", &root.display().to_string()).replace("{here}", &here);
+        let mut earlier_parts: Vec<_> = paths.split_whitespace().map(|path| root.join(path)).collect();
+        let path = earlier_parts.pop().ok_or(format!("{id} has no path"))?;
+        Ok(Program {
+            id: id.into(),
+            source: source.into(),
+            flags: flags.iter().map(fill).collect(),
+            path,
+            earlier_parts,
+        })
     };
-    std::fs::read_to_string(manifest)?.lines().skip(1).map(program).collect()
+    text.lines().skip(1).filter(|line| !line.is_empty()).map(program).collect()
 }

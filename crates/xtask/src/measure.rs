@@ -22,6 +22,16 @@ pub fn once(command: &mut Command) -> Result<Cost> {
     Ok(Cost { milliseconds: (rusage.utime + rusage.stime).as_secs_f64() * 1e3, megabytes: rusage.maxrss as f64 / 1e6 })
 }
 
+/// A command's peak memory in megabytes, for one so small that the launcher's would hide it.
+///
+/// A spawned child shares the launcher's memory until it starts the program, and is charged for it. A forked one is
+/// charged only for the few pages that it copies, and setting its group makes it a forked one. Forking costs the
+/// child time, so this run is not one to time.
+pub fn peak_megabytes(mut command: Command) -> Result<f64> {
+    use std::os::unix::{fs::MetadataExt, process::CommandExt};
+    Ok(once(command.gid(tempfile::tempfile()?.metadata()?.gid()))?.megabytes)
+}
+
 /// The median cost of each command. They take turns, so that a change in the machine's load touches all alike.
 pub fn side_by_side<const N: usize>(mut commands: [Command; N], runs: usize) -> Result<[Cost; N]> {
     let mut samples = [const { Vec::new() }; N];

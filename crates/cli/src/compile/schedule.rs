@@ -1,6 +1,7 @@
 //! Runs jobs on all cores, and prints their messages in the jobs' own order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
@@ -32,13 +33,22 @@ pub fn run_jobs(jobs: &[Job], threads: Option<usize>) -> Result {
 
 /// Refuses outputs that would overwrite an input or one another.
 fn check_outputs(jobs: &[Job]) -> Result {
-    let inputs: BTreeSet<_> = jobs.iter().flat_map(|job| &job.inputs).map(std::path::Path::new).collect();
+    // Only a file of the same name can be the same file, short of links, so few paths need the disk to tell.
+    let mut inputs = BTreeMap::<_, BTreeSet<_>>::new();
+    for input in jobs.iter().flat_map(|job| &job.inputs).map(Path::new) {
+        inputs.entry(input.file_name()).or_default().insert(input);
+    }
+    let is_input = |path: &Path| {
+        let mut namesakes = inputs.get(&path.file_name()).into_iter().flatten();
+        namesakes
+            .any(|input| input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input)))
+    };
     let mut outputs = BTreeSet::new();
     let written = jobs.iter().flat_map(|job| {
         [Some(&job.output).filter(|_| !job.dependencies.replaces_output), job.dependencies.file.as_ref()]
     });
     for path in written.flatten().filter(|&path| path != "-" && path != "/dev/null") {
-        if inputs.contains(std::path::Path::new(path)) {
+        if is_input(Path::new(path)) {
             return Err(Failure::Usage(format!("the output `{path}` would overwrite an input")));
         }
         if !outputs.insert(path) {

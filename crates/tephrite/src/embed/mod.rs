@@ -88,29 +88,30 @@ fn interface(reflection: &Reflection, entry: &EntryPoint, identifier: String) ->
         let count = binding.count.unwrap_or(0);
         descriptors.push(Descriptor { slot: binding.slot, descriptor_type: binding.descriptor_type, count });
     }
+    let mut spec_ids = Vec::new();
     for (axis, size) in ["X", "Y", "Z"].into_iter().zip(entry.workgroup_size.into_iter().flatten()) {
         match (size.spec_id, size.default) {
-            (Some(id), _) => add(&format!("WORKGROUP_SIZE_{axis}_SPEC_ID"), id.into()),
+            (Some(id), _) => spec_ids.push((format!("WORKGROUP_SIZE_{axis}"), id)),
             (None, Some(size)) => add(&format!("WORKGROUP_SIZE_{axis}"), size),
             (None, None) => {}
         }
     }
     for resource in &reflection.resources {
-        if let Resource::GlobalOffset(ids) = resource {
-            ["X", "Y", "Z"]
-                .iter()
-                .zip(ids)
-                .for_each(|(axis, &id)| add(&format!("GLOBAL_OFFSET_{axis}_SPEC_ID"), id.into()));
+        if let Resource::GlobalOffset(ids) = *resource {
+            spec_ids.extend(["X", "Y", "Z"].map(|axis| format!("GLOBAL_OFFSET_{axis}")).into_iter().zip(ids));
         }
     }
     for argument in arguments {
         if let ArgumentKind::Workgroup { spec_id, .. } = argument.kind {
-            add(&format!("{}_LENGTH_SPEC_ID", argument.info.name), spec_id.into());
+            spec_ids.push((format!("{}_LENGTH", argument.info.name), spec_id));
         }
     }
-    for constant in reflection.spec_constants.iter().filter(|constant| !constant.name.is_empty()) {
-        add(&format!("{}_SPEC_ID", constant.name), constant.id.into());
-    }
+    // A name such as `kernel::argument` belongs to one kernel, which has listed it above.
+    let listed: BTreeSet<_> = spec_ids.iter().map(|named| named.1).collect();
+    let others = reflection.spec_constants.iter().filter(|constant| !listed.contains(&constant.id));
+    let others = others.filter(|constant| !constant.name.is_empty() && !constant.name.contains("::"));
+    spec_ids.extend(others.map(|constant| (constant.name.clone(), constant.id)));
+    spec_ids.iter().for_each(|(name, id)| add(&format!("{name}_SPEC_ID"), (*id).into()));
     let (records, size) = push_constants::records(reflection, entry);
     add("PUSH_CONSTANT_SIZE", size);
     Interface { name: entry.name.clone(), identifier, descriptors, numbers, records }
