@@ -56,7 +56,7 @@ pub use liveness::Liveness;
 pub use module::{Error, FloatControls, Function, FunctionId, Inline, Linkage, Module};
 pub use op::{AtomicOp, Effects, InstructionSet, Intrinsic, MemoryAccess, Op, Query, Space};
 pub use optimize::{OptimizeOptions, optimize};
-pub use pool::{Bytes, Global, GlobalId, GlobalKind, Pool, PrintfFormat, Relocation};
+pub use pool::{Bytes, Global, GlobalId, GlobalKind, Pool, PrintfFormat, Relocation, SourceVariable};
 pub use replay::{Mapping, Parts, Replay, ValueMap};
 pub use types::{Decoration, ImageType, Member, OpaqueType, StructId, StructType, Type, TypeKind, TypeOperand};
 pub use verify::verify;

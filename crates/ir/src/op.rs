@@ -72,6 +72,9 @@ operations! {
     Call "call" Writes,
     /// `[operands...]`. The immediate is an index into [`Pool::intrinsics`].
     Intrinsic "intrinsic" Writes,
+    /// `[value]`, which the entry of [`Pool::source_variables`] in the immediate now has; or `[pointer]` to the
+    /// `Local` or `Variable` that holds it. For debuggers and for reports.
+    Describe "describe" Writes,
 
     IAdd "iadd" Trivial,
     ISub "isub" Trivial,

@@ -19,6 +19,7 @@ pub struct Pool {
     /// A `printf` record names its format, and each of its `%s` arguments, by an index into this list.
     pub printf_formats: Vec<PrintfFormat>,
     pub intrinsics: Vec<Intrinsic>,
+    pub source_variables: Vec<SourceVariable>,
     intrinsic_ids: FxHashMap<Intrinsic, u32>,
     pub(crate) types: Vec<TypeKind>,
     pub(crate) type_ids: FxHashMap<TypeKind, Type>,
@@ -39,6 +40,7 @@ impl Default for Pool {
             strings: Vec::new(),
             printf_formats: Vec::new(),
             intrinsics: Vec::new(),
+            source_variables: Vec::new(),
             intrinsic_ids: FxHashMap::default(),
             types: Vec::new(),
             type_ids: FxHashMap::default(),
@@ -94,6 +96,15 @@ pub struct PrintfFormat {
     pub text: String,
     /// The bytes that each argument takes in a record. Empty for the text of a `%s`.
     pub argument_sizes: Vec<u32>,
+}
+
+/// A function's variable or parameter, as the source declares it.
+#[derive(Clone, Debug)]
+pub struct SourceVariable {
+    pub name: String,
+    pub location: Location,
+    /// Whether its integers are signed, whatever the IR holds them as.
+    pub signed: bool,
 }
 
 impl Pool {

@@ -26,6 +26,7 @@ pub(crate) fn check_types(module: &Module, function: &Function, instruction: &In
         Op::Printf => {
             (immediate as usize) < pool.printf_formats.len() && types.iter().all(|&it| is_like(it, Type::U32))
         }
+        Op::Describe => types.len() == 1,
         Op::Parameter | Op::Unreachable | Op::Query => true,
         _ if op.is_arithmetic() => fits_arithmetic(pool, op, ty, &types),
         _ if op <= Op::InsertDynamic => fits_composite(pool, op, ty, immediate, &types),

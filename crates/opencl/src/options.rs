@@ -79,6 +79,8 @@ pub struct Options {
     pub library: bool,
     /// In a library, exports every definition that is not `static` or hidden.
     pub export_all: bool,
+    /// Names variables in the IR, for debuggers and for the reports of bounds checks.
+    pub describe_variables: bool,
     /// Adds its layout to the name of each argument's type, as in `Item* {8: 0 int, 4 float}`.
     pub argument_layouts: bool,
 }

@@ -200,6 +200,10 @@ impl Observer for Watcher<'_> {
         Some(Place { file: place.file, line: place.line, column: place.column })
     }
 
+    fn text(&self, file: &str) -> Option<&[u8]> {
+        self.sources.user_files().find(|&(name, _)| name == file).map(|(_, text)| text)
+    }
+
     fn finished(&mut self, stage: &'static str, module: &Module) {
         (self.on_stage)(stage, module);
     }

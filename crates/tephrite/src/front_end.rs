@@ -48,6 +48,7 @@ pub(crate) fn opencl_options(options: &Options) -> tephrite_opencl::Options {
     use tephrite_vulkan::Feature;
     let (target, mut opencl) = (options.target(), options.opencl.clone());
     opencl.wide_pointers |= options.vulkan.physical_addressing;
+    opencl.describe_variables = options.vulkan.debug_info || options.vulkan.check_bounds;
     let features = &mut opencl.features;
     features.fp64 &= target.has(Feature::Float64);
     features.int64_atomics &= target.has(Feature::Int64Atomics) && target.has(Feature::Int64);

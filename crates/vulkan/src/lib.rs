@@ -25,7 +25,7 @@ pub const CHECK_PREFIX: &str = "check failed: ";
 pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observer) -> Result<Vec<u32>, Error> {
     debug_assert_eq!(tephrite_ir::verify(module), Ok(()), "as the front end made it");
     let interface = kernel::Interface::wrap(module, options)?;
-    tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimize })?;
+    tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimize && !options.debug_info })?;
     finished("optimize", module, observer);
     split_long_vectors(module);
     finished("vectors", module, observer);

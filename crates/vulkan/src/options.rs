@@ -10,6 +10,9 @@ pub struct Options {
     pub optimize: bool,
     /// Whether to emit `OpLine`, for the places that [`Observer::place`] gives.
     pub source_lines: bool,
+    /// Whether to emit sources, lines, functions and variables in `NonSemantic.Shader.DebugInfo.100`. It turns the
+    /// optimizer off, so that they are all there.
+    pub debug_info: bool,
     /// Whether to emit `OpName`.
     pub names: bool,
     /// Whether to emit `NonSemantic.ClspvReflection`.
@@ -48,6 +51,7 @@ impl Default for Options {
             target: Target::default(),
             optimize: true,
             source_lines: false,
+            debug_info: false,
             names: true,
             reflection: true,
             argument_info: true,
@@ -99,6 +103,11 @@ pub struct Place<'a> {
 pub trait Observer {
     /// Where a location is, for source lines and bounds checks.
     fn place(&self, _location: Location) -> Option<Place<'_>> {
+        None
+    }
+
+    /// The text of a file that a place names.
+    fn text(&self, _file: &str) -> Option<&[u8]> {
         None
     }
 

@@ -8,7 +8,7 @@
 //! puts it in place of the variable's value as of the loop's start. If the loop turns out not to change the
 //! variable, that value becomes an alias of the first one.
 
-use crate::{Builder, ConstructId, Flags, Op, Type, Value};
+use crate::{Builder, ConstructId, Flags, Op, SourceVariable, Type, Value};
 
 /// A mutable variable. It lasts to the end of the arm that declares it, and starts undefined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug)]
@@ -78,6 +78,8 @@ pub(super) struct Variables {
     states: Vec<State>,
     log: Vec<Undo>,
     has_aliases: bool,
+    /// Variables, in order, with their entries in [`Pool::source_variables`](crate::Pool::source_variables).
+    described: Vec<(Variable, u32)>,
 }
 
 /// The values of some variables at each branch to one place.
@@ -92,6 +94,7 @@ impl Variables {
     pub(super) fn clear(&mut self) {
         self.states.clear();
         self.log.clear();
+        self.described.clear();
         self.has_aliases = false;
     }
 
@@ -205,7 +208,24 @@ impl Builder {
         if self.reachable {
             debug_assert_eq!(self.variables.type_of(variable), self.type_of(value));
             self.assign(variable, (!self.is_undefined(value)).then_some(value));
+            if let Ok(found) = self.variables.described.binary_search_by_key(&variable, |described| described.0) {
+                self.emit_with(Op::Describe, Type::VOID, self.variables.described[found].1, Flags::NONE, &[value]);
+            }
         }
+    }
+
+    /// Has each value of the variable that was declared last described as that of a source variable.
+    pub fn describe_variable(&mut self, variable: Variable, source: SourceVariable) {
+        if self.variables.type_of(variable) != Type::ADDRESS {
+            self.variables.described.push((variable, self.pool.source_variables.len() as u32));
+            self.source_variables.push(source);
+        }
+    }
+
+    /// Says that a `Local` or a `Variable` holds a source variable.
+    pub fn describe_memory(&mut self, pointer: Value, source: SourceVariable) {
+        self.emit_with(Op::Describe, Type::VOID, self.source_variables.len() as u32, Flags::NONE, &[pointer]);
+        self.source_variables.push(source);
     }
 
     pub(super) fn assign(&mut self, variable: Variable, value: Option<Value>) {

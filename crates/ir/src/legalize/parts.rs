@@ -108,6 +108,9 @@ impl Split<'_> {
         if !matches!(op, Op::Parameter | Op::Call | Op::Return)
             && (is_replaced(ty) || args.iter().any(|&arg| is_replaced(self.old.type_of(b, arg))))
         {
+            if op == Op::Describe {
+                return Parts::new();
+            }
             let operands: SmallVec<[Operand; 4]> = args.iter().map(|&arg| self.operand(b, arg)).collect();
             return self.lowering.lower(b, instruction, &operands);
         }

@@ -297,7 +297,9 @@ impl<'a> Printer<'a> {
             Op::FromInteger => write!(f, "[{:?}]", Space::ALL[immediate]),
             Op::Atomic => write!(f, "[{:?}]", AtomicOp::ALL[immediate]),
             Op::Query => write!(f, "[{:?}]", Query::ALL[immediate]),
-            Op::Intrinsic | Op::Extract | Op::Insert | Op::Offset | Op::Printf => write!(f, "[{immediate}]"),
+            Op::Intrinsic | Op::Extract | Op::Insert | Op::Offset | Op::Printf | Op::Describe => {
+                write!(f, "[{immediate}]")
+            }
             _ => Ok(()),
         }
     }

@@ -97,7 +97,8 @@ fn printed_text_keeps_lines_and_tokens_apart() {
                            2
         #line 40 "main.c"
         end
-    "##]].assert_eq(str::from_utf8(&text).unwrap());
+    "##]]
+    .assert_eq(str::from_utf8(&text).unwrap());
     let mut again = c();
     again.options.already_preprocessed = true;
     again.gives([&text[..], b"CHAR_BIT"].concat(), &(c().run(source).0 + " CHAR_BIT"));

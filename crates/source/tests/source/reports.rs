@@ -43,7 +43,8 @@ fn chains_of_macros_and_includes() {
           |                      ^^^
           = note: in a file included from a.h:2
           = note: in a file included from main.c:1
-          = help: drop it"#]].assert_eq(&complain(Case { files: &files, ..c() }, "#include \"a.h\"").to_string());
+          = help: drop it"#]]
+    .assert_eq(&complain(Case { files: &files, ..c() }, "#include \"a.h\"").to_string());
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl Options {
             }
             "-O0" => vulkan.optimize = false,
             "-O" | "-O1" | "-O2" | "-O3" | "-Os" | "-Oz" => vulkan.optimize = true,
-            "-g" => vulkan.source_lines = true,
+            "-g" => vulkan.debug_info = true,
             "--strip-names" => vulkan.names = false,
             "--strip-reflection" => vulkan.reflection = false,
             "--by-value" => {

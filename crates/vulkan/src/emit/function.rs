@@ -21,6 +21,8 @@ pub(super) struct Written {
     pub id: Id,
     pub globals: Vec<GlobalId>,
     pub callees: Vec<FunctionId>,
+    /// Its `DebugFunction`, if it has one.
+    pub scope: Option<Id>,
 }
 
 /// Memory that serves one function after another.
@@ -42,7 +44,7 @@ pub(super) struct FunctionWriter<'a, 'b> {
     pub e: &'b mut Emitter<'a>,
     pub s: &'b mut Scratch,
     pub body: &'a Body,
-    written: Written,
+    pub written: Written,
     /// The label of the block being written.
     pub block: Id,
     /// The last location that this block has an `OpLine` for.
@@ -79,6 +81,7 @@ impl<'a> Emitter<'a> {
         }
         let mut written = Written { id: result, ..Written::default() };
         if !imported {
+            written.scope = self.options.debug_info.then(|| self.describe_function(function)).flatten();
             let (body, line) = (&function.body, Location::default());
             let mut writer = FunctionWriter { e: self, s: scratch, body, written, block: 0, line };
             writer.write(first_parameter);
@@ -118,6 +121,7 @@ impl FunctionWriter<'_, '_> {
             self.s.ids[index] = self.result(op::Variable, variable.ty, &operands);
             self.e.decorate_physical(self.s.ids[index], variable.ty, false);
         }
+        self.define_scope();
         let mut at = 0;
         while let Some(instruction) = body.instructions.get(at) {
             if instruction.op.is_structure() {
@@ -214,13 +218,8 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn locate(&mut self, location: Location) {
         self.e.location = location;
-        if self.e.options.source_lines && location != self.line {
-            self.line = location;
-            let observer = self.e.observer;
-            if let Some(place) = observer.place(location) {
-                let file = self.e.string(place.file);
-                self.code().instruction(op::Line, &[file, place.line, place.column]);
-            }
+        if (self.e.options.source_lines || self.e.options.debug_info) && location != self.line {
+            self.mark_line(location);
         }
     }
 
@@ -368,6 +367,10 @@ impl FunctionWriter<'_, '_> {
             }
             Op::Return => {
                 self.general(if args.is_empty() { op::Return } else { op::ReturnValue }, None, &[], args, &[])
+            }
+            Op::Describe => {
+                self.describe(instruction.immediate, args[0]);
+                0
             }
             Op::Unreachable => self.general(op::Unreachable, None, &[], &[], &[]),
             Op::Intrinsic => {

@@ -6,6 +6,7 @@
 mod capabilities;
 mod constants;
 mod control;
+mod debug_info;
 mod entry_points;
 mod function;
 mod shapes;
@@ -45,6 +46,7 @@ struct Emitter<'a> {
     globals: Vec<Id>,
     functions: Vec<function::Written>,
     needs: capabilities::Needs,
+    debug: debug_info::DebugInfo,
 }
 
 pub(crate) fn emit(
@@ -73,6 +75,7 @@ pub(crate) fn emit(
         globals: vec![0; pool.globals.len()],
         functions: vec![Default::default(); module.functions.len()],
         needs: Default::default(),
+        debug: Default::default(),
     };
     emitter.capability(capability::Shader);
     let order = module.callees_first();
@@ -86,6 +89,9 @@ pub(crate) fn emit(
         emitter.constant(value);
     }
     emitter.entry_points();
+    if options.debug_info {
+        emitter.describe_module();
+    }
     emitter.reflection(reflection);
     emitter.preamble(order.iter().any(|&id| module.function(id).linkage != Linkage::Internal));
     emitter.finish()

@@ -27,11 +27,13 @@ struct Argument {
 }
 
 /// A private variable that is passed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Variable {
     pointer: Type,
     cell: Type,
     size: u32,
+    /// Empty unless the front end describes its variables.
+    name: String,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -93,7 +95,8 @@ impl Program<'_> {
                         let cell = self.fixed_cell(root).expect("a variable has one cell");
                         let (view, size) = (self.view(b, root, cell), self.roots[root].bytes.size);
                         variables.push((root, view));
-                        shape.variables.push(Variable { pointer: b.type_of(view), cell, size });
+                        let name = self.roots[root].name.clone();
+                        shape.variables.push(Variable { pointer: b.type_of(view), cell, size, name });
                         variables.len() - 1
                     });
                     Target::Variable(position as u32)
@@ -142,7 +145,7 @@ impl Program<'_> {
     pub(super) fn receive(&mut self, b: &mut Builder, function: &Function, shape: &Shape) -> Vec<Lowered> {
         let mut variables = SmallVec::<[RootId; 2]>::new();
         for variable in &shape.variables {
-            let mut root = Root::frame(function.location, variable.size);
+            let mut root = Root { name: variable.name.clone(), ..Root::frame(function.location, variable.size) };
             root.views.push(View { ty: variable.cell, pointer: b.parameter(variable.pointer) });
             variables.push(self.roots.add(root));
         }

@@ -310,7 +310,7 @@ impl Frame<'_, '_> {
         let is_ours = match instruction.op {
             Op::Call => self.program.analysis.facts[instruction.immediate as usize].is_lowered,
             Op::Select => instruction.ty == Type::ADDRESS,
-            Op::Load | Op::Store | Op::IEq | Op::INe | Op::ULt | Op::ULe | Op::Return => {
+            Op::Load | Op::Store | Op::Describe | Op::IEq | Op::INe | Op::ULt | Op::ULe | Op::Return => {
                 args.first().is_some_and(|&first| self.is_address(b, first))
             }
             op => op == Op::Parameter || (op >= Op::Local && !matches!(op, Op::Variable | Op::Access)),
@@ -405,6 +405,16 @@ impl Frame<'_, '_> {
                 query => self.program.work_item(b, query, args.first().map(|&dimension| self.map.get(dimension))),
             },
             Op::Printf => self.program.printf(b, immediate, &self.map.args(self.old, instruction)),
+            Op::Describe => {
+                for root in self.program.analysis.sets.roots(first.set) {
+                    let root = &mut self.program.roots[root];
+                    root.name.clone_from(&b.source_variables[immediate as usize].name);
+                    if let (Origin::Frame, Some(view)) = (root.origin, root.views.first()) {
+                        b.emit_with(Op::Describe, ty, immediate, Flags::NONE, &[view.pointer]);
+                    }
+                }
+                Value::ZERO
+            }
             Op::ToInteger => self.program.encode(b, first),
             Op::Difference => {
                 let second = self.pointer(b, args[1]);
