@@ -115,6 +115,8 @@ pub struct Options {
     pub hlsl_offsets: bool,
     /// Inlines the functions that are small or called once.
     pub optimize: bool,
+    /// Names variables in the IR, for debuggers.
+    pub describe_variables: bool,
     /// Values for `gl_Max…` constants, by their names without `gl_`.
     pub limits: Vec<(String, i32)>,
 }
@@ -136,6 +138,7 @@ impl Default for Options {
             preserve_bindings: false,
             hlsl_offsets: false,
             optimize: false,
+            describe_variables: false,
             limits: Vec::new(),
         }
     }

@@ -67,7 +67,8 @@ fn glsl_options(options: &Options, name: &str) -> tephrite_glsl::Options {
     tephrite_glsl::Options {
         stage: options.glsl.stage.or_else(named_stage),
         spirv_version: options.target().version,
-        optimize: options.vulkan.optimize,
+        optimize: options.vulkan.optimize && !options.vulkan.debug_info,
+        describe_variables: options.vulkan.debug_info,
         ..options.glsl.clone()
     }
 }

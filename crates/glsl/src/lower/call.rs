@@ -193,9 +193,13 @@ impl Lowering<'_> {
         let mode = Mode::of(variable);
         let stays_a_value = mode == Mode::In && !variable.written && !variable.needs_memory;
         let place = if passed.is_alias || stays_a_value {
+            if let Root::Value(_) = passed.place.root {
+                self.describe(parameter, &passed.place);
+            }
             passed.place.clone()
         } else {
             let local = self.local(variable.ty, self.lives_in_memory(parameter));
+            self.describe(parameter, &local);
             if mode != Mode::Out {
                 let value = self.load(&passed.place);
                 self.store(&local, value);

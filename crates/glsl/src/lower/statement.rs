@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tephrite_ir::{self as ir, Effects, Hint, SwitchCase};
 use tephrite_spirv::{Version, grammar, op};
 
-use super::place::Root;
+use super::place::{Place, Root};
 use super::{Lowering, location};
 use crate::tree::{ExprId, List, Loop, Statement, StatementId, VariableId};
 
@@ -25,7 +25,22 @@ impl Lowering<'_> {
 
     fn declare(&mut self, id: VariableId) {
         self.b.location = location(self.shader[id].span);
-        self.places[id.0 as usize] = Some(self.local(self.shader[id].ty, self.lives_in_memory(id)));
+        let place = self.local(self.shader[id].ty, self.lives_in_memory(id));
+        self.describe(id, &place);
+        self.places[id.0 as usize] = Some(place);
+    }
+
+    /// Tells debuggers of a variable whose place has just been made.
+    pub(super) fn describe(&mut self, id: VariableId, place: &Place) {
+        let variable = &self.shader[id];
+        if self.options.describe_variables && variable.name.is_some() {
+            let source =
+                ir::SourceVariable { name: self.name(variable.name), location: location(variable.span), signed: false };
+            match place.root {
+                Root::Variable(variable) => self.b.describe_variable(variable, source),
+                Root::Value(value) | Root::Pointer(value) => self.b.describe(value, source),
+            }
+        }
     }
 
     fn initialize(&mut self, id: VariableId, initializer: Option<ExprId>, is_declared: bool) {
@@ -37,7 +52,9 @@ impl Lowering<'_> {
                 && !variable.written
                 && (!variable.needs_memory || (value.is_constant() && !self.is_addressed(id)))
         }) {
-            self.places[id.0 as usize] = Some(self.temporary(value, variable.ty));
+            let place = self.temporary(value, variable.ty);
+            self.describe(id, &place);
+            self.places[id.0 as usize] = Some(place);
             return;
         }
         if !is_declared {

@@ -222,9 +222,9 @@ impl Builder {
         }
     }
 
-    /// Says that a `Local` or a `Variable` holds a source variable.
-    pub fn describe_memory(&mut self, pointer: Value, source: SourceVariable) {
-        self.emit_with(Op::Describe, Type::VOID, self.source_variables.len() as u32, Flags::NONE, &[pointer]);
+    /// Says that a source variable has a value, or is kept in a `Local` or a `Variable`.
+    pub fn describe(&mut self, value: Value, source: SourceVariable) {
+        self.emit_with(Op::Describe, Type::VOID, self.source_variables.len() as u32, Flags::NONE, &[value]);
         self.source_variables.push(source);
     }
 

@@ -73,7 +73,7 @@ impl Lowering<'_> {
             let source =
                 ir::SourceVariable { name: self.context.names.text(name).into(), location: self.b.location, signed };
             match slot {
-                Slot::Memory(address) => self.b.describe_memory(address, source),
+                Slot::Memory(address) => self.b.describe(address, source),
                 Slot::Variable(variable) => self.b.describe_variable(variable, source),
             }
         }
