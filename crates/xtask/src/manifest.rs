@@ -18,6 +18,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// A program that no manifest lists.
+    pub fn of_file(id: String, path: PathBuf, flags: Vec<String>) -> Self {
+        Self { id, source: String::new(), flags, path, earlier_parts: Vec::new() }
+    }
+
     pub fn is_opencl(&self) -> bool {
         let extension = self.path.extension();
         extension.is_some_and(|extension| extension == "cl") || self.flags.iter().any(|flag| flag.starts_with("-cl-"))

@@ -31,7 +31,8 @@ fn headers_compile_as_c_and_as_cpp() {
             CHECK(AT(s_main_push_constants, mode) == 4 && AT(s_main_push_constants, turn[1]) == 32)
             CHECK(AT(s_main_push_constants, lights[1].cone) == 112 && S_MAIN_PUSH_CONSTANT_SIZE == 128)
             CHECK(S_MAIN_MAPS_SET == 1 && s_main_bindings[0].count == 3 && S_MAIN_STEPS_SPEC_ID == 7)
-        }"#;
+        }
+"#;
     let folder = Folder::with(&[("k.cl", KERNELS), ("s.frag", SHADER), ("main.c", checks), ("1 */.keep", "")]);
     folder.ok("compile k.cl -o '1 */ k.h' --name '1 */ k'");
     folder.ok("compile s.frag --emit header --name s -o shader.h");

@@ -100,8 +100,8 @@ impl Clspv {
             "O" | "memmove-alloca-limit" => _ = arguments.value()?,
             _ if IGNORED_SWITCHES.split(' ').any(|ignored| ignored == name) => _ = arguments.switch()?,
             _ => {
-                *build_switch(&mut self.options.opencl, &flag).ok_or_else(|| arguments.unknown())? =
-                    arguments.switch()?
+                let switch = build_switch(&mut self.options.opencl, &flag).ok_or_else(|| arguments.unknown())?;
+                *switch = arguments.switch()?;
             }
         }
         Ok(())

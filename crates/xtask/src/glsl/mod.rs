@@ -141,7 +141,7 @@ pub fn verdicts(arguments: &[String]) -> Result {
     let [mut refusals, mut also_refused, mut modules, mut also_compiled, mut equal, mut broken] = [0; 6];
     for path in paths {
         let id = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let program = Program { id, path, flags: flags.to_vec() };
+        let program = Program::of_file(id, path, flags.to_vec());
         if program.id.contains("hlsl") {
             continue;
         }
