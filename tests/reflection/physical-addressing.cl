@@ -2,9 +2,9 @@
 // flags: -cl-std=CL2.0 --physical-addressing --constant-buffer-from 0
 // only: lavapipe
 // has: ArgumentPointerPushConstant
-// run: --global 1 pool=zeros:ulong2:3 count=3 extra=null
+// run: --global 2 --local 2 pool=zeros:ulong2:6 count=3 extra=null
 // prints: 10 after 1 launch
-// run: --global 1 pool=zeros:ulong2:3 count=2 extra=100
+// run: --global 2 --local 2 pool=zeros:ulong2:6 count=2 extra=100
 // prints: 105 after 2 launch
 
 typedef struct Node {
@@ -18,7 +18,7 @@ global int launches;
 kernel void sum_list(global Node *pool, int count, global const int *extra)
 {
     // lavapipe loads through a pointer that is the same for all work-items even after they have left the loop.
-    pool += get_global_id(0);
+    pool += 3 * get_global_id(0);
     global Node *head = 0;
     for (int i = 0; i < count; i++) {
         pool[i] = (Node){head, primes[i]};
@@ -27,5 +27,6 @@ kernel void sum_list(global Node *pool, int count, global const int *extra)
     long sum = extra ? *extra : 0;
     for (; head; head = head->next)
         sum += head->value;
-    printf("%ld after %d launch\n", sum, ++launches);
+    if (get_global_id(0) == 0)
+        printf("%ld after %d launch\n", sum, ++launches);
 }
