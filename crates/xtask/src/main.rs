@@ -4,6 +4,7 @@ mod assembly;
 mod bench;
 mod glsl;
 mod grammar;
+mod install_c;
 mod manifest;
 mod measure;
 
@@ -67,6 +68,12 @@ const COMMANDS: &[Command] = &[
         arguments: "TEPHRITE MANIFEST SOURCES [NAME...]",
         purpose: "Time shaders beside glslc, as whole processes",
         run: glsl::bench,
+    },
+    Command {
+        name: "install-c",
+        arguments: "PREFIX [--profile PROFILE]",
+        purpose: "Build and install the C libraries, their header, and their pkg-config and CMake files",
+        run: install_c::run,
     },
     Command {
         name: "grammar",

@@ -161,9 +161,7 @@ impl Job {
             Emit::CommentedAssembly => disassembly()?.with_source_lines(&mut source_line).into_bytes(),
             Emit::Header => embed::c_header(&self.header_name(), words)?.into(),
             Emit::Rust => embed::rust_module(words)?.into(),
-            Emit::DecimalList => {
-                format!("{{{}}}\n", words.iter().map(u32::to_string).collect::<Vec<_>>().join(",\n")).into()
-            }
+            Emit::DecimalList => tephrite::embed::decimal_list(words).into(),
             Emit::HexadecimalList { braces } => {
                 let row = |row: &[u32]| row.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");
                 let list = words.chunks(4).map(row).collect::<Vec<_>>().join(",\n");

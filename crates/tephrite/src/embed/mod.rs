@@ -122,3 +122,8 @@ fn word_rows(words: &[u32]) -> String {
     let row = |row: &[u32]| format!("   {}\n", row.iter().map(|word| format!(" {word:#010x},")).collect::<String>());
     words.chunks(8).map(row).collect()
 }
+
+/// The words as a C initializer, as clspv's `-output-format=c` writes them.
+pub fn decimal_list(words: &[u32]) -> String {
+    format!("{{{}}}\n", words.iter().map(u32::to_string).collect::<Vec<_>>().join(",\n"))
+}

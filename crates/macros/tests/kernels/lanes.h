@@ -1,0 +1,1 @@
+typedef float lanes __attribute__((ext_vector_type(LANES)));
