@@ -35,6 +35,7 @@ int checks(int one)
         CHECK(fresh[one] == 3 && literal[one] == 0 && sum(literal, 2) == round);
         fresh[one] = literal[one] = 50;
     }
+    CHECK((Record){ word: 5, tag: one }.word == 5);
     CHECK((Record){ .pair = { one, 2 } }.pair[one] == 2);
     return 0;
 }

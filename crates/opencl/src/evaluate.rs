@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::arithmetic;
 use crate::tree::{BinaryOp, Data, ExprId, ExprKind, List, Storage, StoredPointer, Tree, UnaryOp, VariableId};
-use crate::types::{Scalar, Type, Types};
+use crate::types::{Scalar, Space, Type, Types};
 
 /// A deeper expression does not count as constant.
 const MAX_DEPTH: u32 = 600;
@@ -102,6 +102,7 @@ impl<'a> Evaluator<'a> {
         Some(match tree[expr].kind {
             ExprKind::Constant(_) => smallvec![tree.constant(expr)?],
             ExprKind::Literal(_, operand) => self.lanes(operand)?,
+            ExprKind::Comma(first, second) if self.is_idle(first) => self.lanes(second)?,
             ExprKind::Splat(operand) => smallvec![self.scalar(operand)?; count as usize],
             ExprKind::Compose(parts) => self.concatenate(tree.operands(parts))?,
             ExprKind::Swizzle(vector, picks) => pick(&self.lanes(vector)?, tree.list(picks)),
@@ -161,6 +162,14 @@ impl<'a> Evaluator<'a> {
             lanes.extend(self.lanes(part)?);
         }
         Some(lanes)
+    }
+
+    /// Whether an expression is a constant, perhaps cast to `void`.
+    fn is_idle(&mut self, expr: ExprId) -> bool {
+        match self.tree[expr].kind {
+            ExprKind::Convert(operand) => self.scalar(operand).is_some(),
+            _ => self.scalar(expr).is_some(),
+        }
     }
 
     fn is_true(&mut self, expr: ExprId) -> Option<bool> {
@@ -224,7 +233,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn start_of(&self, variable: VariableId) -> Option<Address> {
-        let is_lasting = !matches!(self.tree[variable].storage, Storage::Automatic | Storage::Specialized(_));
+        let is_lasting = !matches!(self.tree[variable].storage, Storage::Automatic | Storage::Specialized(_))
+            && self.tree[variable].ty.space() != Space::Local;
         is_lasting.then_some(Address { variable: Some(variable), offset: 0 })
     }
 

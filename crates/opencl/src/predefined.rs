@@ -160,6 +160,7 @@ pub(crate) fn type_named(name: &str, version: Version, types: &Types) -> Option<
     match name {
         "sampler_t" => Some(Type::SAMPLER),
         "event_t" => Some(Type::EVENT),
+        "__fp16" => Some(Type::HALF),
         "cl_mem_fence_flags" => Some(Type::UINT),
         "memory_order" | "memory_scope" => (version >= Version::V2_0).then_some(Type::UINT),
         _ if name.ends_with("_t") => {

@@ -5,7 +5,7 @@ use tephrite_source::{Pos, TokenKind, WordTable, word_table};
 
 use super::{Parsed, Parser};
 use crate::attribute::{Attribute, AttributeKind};
-use crate::types::Space;
+use crate::types::{Space, Type};
 use crate::{keywords as kw, warnings};
 
 /// The largest alignment that can be asked for.
@@ -14,7 +14,7 @@ const MAX_ALIGNMENT: u32 = 1 << 16;
 static EFFECTIVE: WordTable = word_table!(
     "aligned packed ext_vector_type vector_size overloadable always_inline noinline weak visibility dllexport
      opencl_unroll_hint reqd_work_group_size work_group_size_hint vec_type_hint intel_reqd_sub_group_size annotate
-     opencl_global opencl_local opencl_constant opencl_private opencl_generic"
+     address_space opencl_global opencl_local opencl_constant opencl_private opencl_generic"
 );
 
 /// Attributes that change nothing here.
@@ -145,9 +145,19 @@ impl Parser<'_> {
             "opencl_unroll_hint" => self.positive_argument(word)?.map(|count| AttributeKind::Unroll(unrolling(count))),
             "reqd_work_group_size" => self.size_arguments(word)?.map(AttributeKind::RequiredSize),
             "work_group_size_hint" => self.size_arguments(word)?.map(AttributeKind::SizeHint),
+            "address_space" => {
+                // The numbers of SPIR.
+                let spaces = [Space::Private, Space::Global, Space::Constant, Space::Local, Space::Generic];
+                let number = self.integer_constant("an address space")?.unwrap_or(0);
+                let space = usize::try_from(number).ok().and_then(|number| spaces.get(number));
+                if space.is_none() {
+                    self.error(pos, format!("there is no address space {number}"));
+                }
+                space.map(|&space| AttributeKind::StorageClass(space))
+            }
             "vec_type_hint" => {
                 let ty = self.type_name()?;
-                if ty.numeric().is_none() && !ty.is_error() {
+                if (ty.numeric().is_none() || ty.is(Type::BOOL)) && !ty.is_error() {
                     self.error(pos, "`vec_type_hint` needs a scalar or a vector type");
                 }
                 Some(AttributeKind::TypeHint(ty.unqualified()))

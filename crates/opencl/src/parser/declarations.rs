@@ -47,6 +47,8 @@ impl Parser<'_> {
             let declarator = self.declarator(&specifiers, Naming::Named)?;
             let name = declarator.name.ok_or(Abandoned)?;
             match self.types.kind(declarator.ty) {
+                // Only the built-in `printf` can be meant.
+                Kind::Function(_) if declarator.is_variadic && !self.at(TokenKind::LeftBrace) => {}
                 Kind::Function(signature) if specifiers.storage != StorageClass::Typedef => {
                     let function = self.declare_function(&specifiers, &declarator, name, signature);
                     if let (true, Some(parameters)) = (self.at(TokenKind::LeftBrace), declarator.parameters) {

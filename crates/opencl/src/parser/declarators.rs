@@ -27,6 +27,7 @@ pub(super) struct Declarator {
     pub attributes: Vec<Attribute>,
     /// Those of the function that it declares, if they are written here.
     pub parameters: Option<Vec<Parameter>>,
+    pub is_variadic: bool,
     /// What stands in the brackets of an array parameter.
     pub array_qualification: Qualification,
 }
@@ -50,6 +51,7 @@ impl Parser<'_> {
             ty: specifiers.ty,
             attributes: if specifiers.attributes.is_empty() { Vec::new() } else { specifiers.attributes.clone() },
             parameters: None,
+            is_variadic: false,
             array_qualification: Qualification::NONE,
         };
         let mut derivations = Derivations::new();
@@ -147,12 +149,13 @@ impl Parser<'_> {
     }
 
     /// (`void` | parameter (`,` parameter)*)? `)`
-    fn parameters(&mut self, function: &Declarator) -> Parsed<Vec<Parameter>> {
+    fn parameters(&mut self, function: &mut Declarator) -> Parsed<Vec<Parameter>> {
         let mut parameters = Vec::new();
         while !(parameters.is_empty() && self.at(TokenKind::RightParen)) {
             if self.at(TokenKind::Ellipsis) {
                 let pos = self.advance();
-                if function.name.is_none_or(|name| self.text(name) != "printf") {
+                function.is_variadic = function.name.is_some_and(|name| self.text(name) == "printf");
+                if !function.is_variadic {
                     self.error(pos, "OpenCL C has no functions with a variable number of arguments");
                 }
                 break;

@@ -127,6 +127,12 @@ impl Parser<'_> {
             if matches!(self.token.kind, TokenKind::Dot | TokenKind::LeftBracket) {
                 complete = false;
                 self.designation(&mut cursors, &mut copies)?;
+            } else if self.identifier().is_some() && self.peek().kind == TokenKind::Colon && !ty.is_error() {
+                // GNU's older form of a designator: `member: value`.
+                complete = false;
+                cursors.truncate(1);
+                self.designate_member(&mut cursors)?;
+                self.advance();
             }
             let current = self.current(&cursors);
             let item = if self.at(TokenKind::LeftBrace) {

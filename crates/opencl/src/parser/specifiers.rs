@@ -68,6 +68,7 @@ impl TypeWords {
         }
         let signed = match (self.base.unwrap_or(Type::INT), self.shorts, self.longs) {
             _ if self.base.is_some() && !self.base_is_keyword => return None,
+            (Type::DOUBLE, 0, 1) if self.is_signed.is_none() => Scalar::Double,
             (Type::CHAR, 0, 0) => Scalar::Char,
             (Type::INT, 0, 0) => Scalar::Int,
             (Type::INT, 1, 0) => Scalar::Short,

@@ -14,6 +14,8 @@ typedef int T;
 typedef float T; // error: already declared
 int T(void); // error: already declared
 void variadic(int, ...); // error: variable number of arguments
+int printf(constant char *, ...);
+void prints(void) { printf("%d", 1); }
 void (*function_pointer)(void); // error: no pointers to functions
 void by_value(global int x); // error: cannot be `global`
 void two_voids(void, int); // error: cannot have the type `void`

@@ -17,6 +17,8 @@ kernel void shared(int x) {
     if (x) {
         local int inner; // error: outermost block
     }
+    local int cell;
+    local int *constant where = &cell; // error: not a constant
     sampler_t computed = x; // error: needs `sampler_t`
 }
 kernel void piped(read_only pipe int in) {} // error: pipes // error: already has a type
