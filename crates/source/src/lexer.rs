@@ -12,18 +12,37 @@ pub(crate) const TERMINATOR: &[u8] = b"\n\n\0";
 
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
+/// [`skip_space`] may pass it.
+const SPACE: u8 = 4;
 
 static CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0);
-    while byte < 128 {
+    while byte < 256 {
         classes[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => LETTER,
             b'0'..=b'9' => DIGIT,
+            b' ' | b'\t'..=b'\r' | b'/' | b'\\' | 0xef => SPACE,
             _ => 0,
         };
         byte += 1;
     }
     classes
+};
+
+/// The punctuators that no other starts with, which are most of all tokens. A table spares them a jump.
+static LONE_PUNCTUATORS: [Option<TokenKind>; 256] = {
+    let mut kinds = [None; 256];
+    kinds[b'(' as usize] = Some(TokenKind::LeftParen);
+    kinds[b')' as usize] = Some(TokenKind::RightParen);
+    kinds[b'[' as usize] = Some(TokenKind::LeftBracket);
+    kinds[b']' as usize] = Some(TokenKind::RightBracket);
+    kinds[b'{' as usize] = Some(TokenKind::LeftBrace);
+    kinds[b'}' as usize] = Some(TokenKind::RightBrace);
+    kinds[b',' as usize] = Some(TokenKind::Comma);
+    kinds[b';' as usize] = Some(TokenKind::Semicolon);
+    kinds[b'?' as usize] = Some(TokenKind::Question);
+    kinds[b'~' as usize] = Some(TokenKind::Tilde);
+    kinds
 };
 
 /// The end of a run of ASCII letters, digits and underscores.
@@ -44,7 +63,7 @@ pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {
         }
         at += 8;
     }
-    while CLASSES[usize::from(text[at])] != 0 {
+    while CLASSES[usize::from(text[at])] & (LETTER | DIGIT) != 0 {
         at += 1;
     }
     at
@@ -112,8 +131,12 @@ pub(crate) fn opens_comment(text: &[u8], at: usize) -> bool {
 #[inline(always)]
 pub(crate) fn skip_space(text: &[u8], mut at: usize, stop_at_newline: bool) -> (usize, u8) {
     let mut flags = 0;
+    if text[at] == b' ' {
+        (at, flags) = (at + 1, Token::AFTER_SPACE);
+    }
     loop {
         match text[at] {
+            byte if CLASSES[usize::from(byte)] != SPACE => return (at, flags),
             b' ' => {
                 at += 1;
                 while let Some(&chunk) = text[at..].first_chunk().filter(|chunk| chunk[0] == b' ') {
@@ -156,21 +179,14 @@ pub(crate) fn scan(text: &[u8], start: usize, dialect: Dialect) -> (TokenKind, u
             _ => (Identifier, end),
         };
     }
+    if let Some(kind) = LONE_PUNCTUATORS[usize::from(first)] {
+        return (kind, start + 1);
+    }
     let is_c = dialect == Dialect::C;
     let next = |distance: usize| text[start + distance];
     let or_assign = |plain, assignment| if next(1) == b'=' { (assignment, 2) } else { (plain, 1) };
     let (kind, length) = match first {
         b'0'..=b'9' => return (Number, number_end(text, start, dialect)),
-        b'(' => (LeftParen, 1),
-        b')' => (RightParen, 1),
-        b'[' => (LeftBracket, 1),
-        b']' => (RightBracket, 1),
-        b'{' => (LeftBrace, 1),
-        b'}' => (RightBrace, 1),
-        b',' => (Comma, 1),
-        b';' => (Semicolon, 1),
-        b'?' => (Question, 1),
-        b'~' => (Tilde, 1),
         b'.' => match next(1) {
             b'0'..=b'9' => return (Number, number_end(text, start, dialect)),
             b'.' if next(2) == b'.' => (Ellipsis, 3),
@@ -270,7 +286,7 @@ fn scan_quoted(text: &[u8], open: usize) -> (TokenKind, usize) {
 }
 
 /// C's preprocessing number. GLSL has none: there `0xe+1` is a sum, and `1.5.xx` a swizzle.
-#[inline]
+#[inline(always)]
 fn number_end(text: &[u8], start: usize, dialect: Dialect) -> usize {
     let mut at = word_end(text, start);
     loop {

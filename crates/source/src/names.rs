@@ -67,7 +67,7 @@ impl Names {
         self.text(name).as_bytes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern_bytes(&mut self, bytes: &[u8]) -> Name {
         let hash = hash(bytes);
         let mask = self.slots.len() - 1;

@@ -78,6 +78,7 @@ token_kinds! {
     AmpersandEqual = "&=",
     CaretEqual = "^=",
     PipeEqual = "|=",
+    /// This kind and the later ones need the preprocessor's attention.
     Hash = "#",
     HashHash = "##",
     /// A character that starts no token, or a quote that is not closed. The parser reports it as unexpected.

@@ -48,7 +48,7 @@ impl Builtin {
 impl Preprocessor<'_> {
     /// As [`expand`](Self::expand).
     #[cold]
-    pub(super) fn expand_builtin(&mut self, builtin: Builtin, token: &mut Token) -> bool {
+    pub(super) fn expand_builtin(&mut self, builtin: Builtin, token: Token) -> Option<Token> {
         let number = |value: usize| (TokenKind::Number, value.to_string());
         let string = |text: &str| (TokenKind::String, quote(text));
         let place = || self.context.sources.place(token.pos);
@@ -66,18 +66,16 @@ impl Preprocessor<'_> {
             Builtin::Date => string("Jan  1 1970"),
             Builtin::Time => string("00:00:00"),
             // In an argument it waits for the rescan, since the argument may be dropped or repeated.
-            Builtin::Pragma if self.nesting > 0 || self.stream.in_directive => return false,
+            Builtin::Pragma if self.nesting > 0 || self.stream.in_directive => return Some(token),
             Builtin::Pragma => {
-                self.pragma_operator(*token);
-                return true;
+                self.pragma_operator(token);
+                return None;
             }
-            Builtin::HasInclude { next } => number(self.has_include(*token, next).into()),
-            Builtin::Has(query) => number(self.has(*token, query).into()),
+            Builtin::HasInclude { next } => number(self.has_include(token, next).into()),
+            Builtin::Has(query) => number(self.has(token, query).into()),
         };
         self.spend(spelling.len(), token.pos);
-        let value = self.make_token(kind, spelling.as_bytes(), *token);
-        *token = value;
-        false
+        Some(self.make_token(kind, spelling.as_bytes(), token))
     }
 
     /// Reads the unexpanded tokens in parentheses after `operator`.

@@ -49,7 +49,7 @@ impl Preprocessor<'_> {
     /// Whether the test holds, and the macro that it names.
     fn run_test(&mut self, test: Test) -> (bool, Option<Name>) {
         if test == Test::Expression {
-            let first = self.next_token();
+            let first = self.next_expanded();
             let Some((value, next)) = self.evaluate_from(first) else { return (false, None) };
             if next.kind != TokenKind::End {
                 self.expected("an operator", next);

@@ -214,7 +214,7 @@ impl Preprocessor<'_> {
     fn line_directive(&mut self, pos: Pos) {
         let done = match self.dialect {
             Dialect::C => {
-                let number = self.next_token();
+                let number = self.next_expanded();
                 self.c_line(number)
             }
             Dialect::Glsl => self.glsl_line(pos),
@@ -230,7 +230,7 @@ impl Preprocessor<'_> {
         if line.is_none() {
             self.expected("a line number", number);
         }
-        let (line, name) = (line?, self.next_token());
+        let (line, name) = (line?, self.next_expanded());
         let name = if name.kind == TokenKind::End { None } else { Some(self.string_value(name)?) };
         self.renumber_next_line(line, name);
         Some(())
@@ -238,7 +238,7 @@ impl Preprocessor<'_> {
 
     /// `line: expression [ expression | string ]`
     fn glsl_line(&mut self, pos: Pos) -> Option<()> {
-        let first = self.next_token();
+        let first = self.next_expanded();
         let (line, next) = self.evaluate_from(first)?;
         let name = match next.kind {
             TokenKind::End => None,

@@ -42,13 +42,12 @@ impl Call {
 }
 
 impl Preprocessor<'_> {
-    /// Replaces the identifier if it calls a macro, and tells whether it did. If not, `token` is what to return.
+    /// Pushes the identifier's replacement if it calls a macro. If not, returns the token that it stands for.
     #[inline(never)]
-    pub(super) fn expand(&mut self, token: &mut Token) -> bool {
-        let Some(index) = self.find_macro(Name(token.data)) else { return false };
+    pub(super) fn expand(&mut self, token: Token) -> Option<Token> {
+        let Some(index) = self.find_macro(Name(token.data)) else { return Some(token) };
         if self.macros[index].is_expanding || token.flags & Token::INERT != 0 {
-            token.flags |= Token::INERT;
-            return false;
+            return Some(Token { flags: token.flags | Token::INERT, ..token });
         }
         let body = match self.macros[index].form {
             Form::Read(body) => body,
@@ -56,16 +55,16 @@ impl Preprocessor<'_> {
             Form::Builtin(builtin) => return self.expand_builtin(builtin, token),
         };
         if body.is_function && !self.take_left_paren() {
-            return false;
+            return Some(token);
         }
         let (first_argument, first_token) = (self.arguments.len(), self.argument_tokens.len());
-        let mut call = Call { name: *token, body, first_argument, first_pos: 0, omits_variadic: false };
+        let mut call = Call { name: token, body, first_argument, first_pos: 0, omits_variadic: false };
         if !body.is_function || self.collect_arguments(&mut call) && self.expand_arguments(&call) {
             self.replace(index, call);
         }
         self.arguments.truncate(first_argument);
         self.argument_tokens.truncate(first_token);
-        true
+        None
     }
 
     /// Counts work towards the limit, and tells whether it may go on.
@@ -200,7 +199,7 @@ impl Preprocessor<'_> {
             self.stream.pending.extend(self.argument_tokens[range].iter().rev());
             self.nesting += 1;
             loop {
-                let token = self.next_token();
+                let token = self.next_expanded();
                 if token.kind == TokenKind::End {
                     break;
                 }

@@ -60,7 +60,7 @@ fn precedence(operator: TokenKind, dialect: Dialect) -> u8 {
 
 impl Evaluator<'_, '_> {
     fn advance(&mut self) -> Token {
-        std::mem::replace(&mut self.token, self.preprocessor.next_token())
+        std::mem::replace(&mut self.token, self.preprocessor.next_expanded())
     }
 
     fn expect(&mut self, kind: TokenKind) -> Option<()> {

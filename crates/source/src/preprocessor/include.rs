@@ -51,12 +51,12 @@ impl Preprocessor<'_> {
             self.expect_line_end("include");
             return Some(Header { name, is_angled: true, span: Pos(start as u32).to(Pos((start + length) as u32)) });
         }
-        let first = self.next_token();
+        let first = self.next_expanded();
         let mut tokens = vec![first];
         if first.kind == TokenKind::String {
             self.expect_line_end("include");
         } else {
-            self.read_rest(Self::next_token, &mut tokens);
+            self.read_rest(Self::next_expanded, &mut tokens);
         }
         self.header_from_tokens(&tokens, directive)
     }

@@ -62,12 +62,25 @@ struct Stream {
     nothing_predefined: bool,
 }
 
+const RUN_TOKENS: usize = 64;
+
+/// Tokens that are ready for the parser.
+///
+/// Reading them in runs keeps the lexer's state in registers. It also lets a token's narrow fields reach memory before
+/// it is copied as a whole, for which the processor would otherwise stall.
+struct Run {
+    tokens: [Token; RUN_TOKENS],
+    next: usize,
+    length: usize,
+}
+
 /// Turns a translation unit into tokens.
 pub struct Preprocessor<'a> {
     pub context: &'a mut Context,
     unit: Unit<'a>,
     language: &'a dyn Language,
     dialect: Dialect,
+    run: Run,
     stream: Stream,
     library_stream: Stream,
     macros: Vec<Macro>,
@@ -108,6 +121,7 @@ impl<'a> Preprocessor<'a> {
             language,
             dialect: language.dialect(),
             stream: Stream { nothing_predefined: unit.options.already_preprocessed, ..Stream::default() },
+            run: Run { tokens: [Token::synthetic(TokenKind::End, Pos::NONE); RUN_TOKENS], next: 0, length: 0 },
             library_stream: Stream::default(),
             macros: Vec::new(),
             bodies: Vec::new(),
@@ -132,16 +146,13 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token, with macros expanded. After a fatal error, or at the end, it is [`TokenKind::End`].
+    #[inline]
     pub fn next_token(&mut self) -> Token {
-        loop {
-            let mut token = self.next_unexpanded();
-            if token.kind != TokenKind::Identifier
-                || self.stream.bindings.get(Name(token.data)) == Binding::NONE
-                || !self.expand(&mut token)
-            {
-                return token;
-            }
+        if self.run.next == self.run.length {
+            self.read_run();
         }
+        self.run.next += 1;
+        self.run.tokens[(self.run.next - 1) % RUN_TOKENS]
     }
 
     /// The tokens after the directive's name, for a `Pragma`, `Version` or `Extension` token.
@@ -164,7 +175,7 @@ impl<'a> Preprocessor<'a> {
         let start = self.context.sources.begin_file();
         self.context.sources.text.extend_from_slice(text.as_bytes());
         self.stream.reader = self.open_file(name, start, Origin::BuiltIn, Pos::NONE);
-        self.read_rest(Self::next_token, tokens);
+        self.read_rest(Self::next_expanded, tokens);
         mem::swap(&mut self.stream, &mut self.library_stream);
         if self.is_halted {
             self.halt();
@@ -210,6 +221,58 @@ impl<'a> Preprocessor<'a> {
     fn check_source_size(&mut self, pos: Pos) {
         if self.context.sources.text.len() > MAX_SOURCE_BYTES {
             self.fatal(pos, format!("the source text is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20));
+        }
+    }
+
+    /// Reads a token, and the plain ones after it. A run ends before whatever could have an effect, so diagnostics keep
+    /// their order.
+    #[inline(never)]
+    fn read_run(&mut self) {
+        self.run.tokens[0] = self.next_expanded();
+        let Stream { reader, pending, bindings, .. } = &mut self.stream;
+        let is_plain = |kind, data| match kind {
+            TokenKind::Identifier => bindings.get(Name(data)) == Binding::NONE,
+            _ => kind < TokenKind::Hash,
+        };
+        let (tokens, mut length) = (&mut self.run.tokens, 1);
+        while length < RUN_TOKENS
+            && let Some(token) = pending.pop_if(|token| is_plain(token.kind, token.data))
+        {
+            tokens[length] = token;
+            length += 1;
+        }
+        if pending.is_empty() {
+            let Context { sources, names, .. } = &mut *self.context;
+            let (text, mut cursor) = (&sources.text[..reader.limit], reader.cursor);
+            while length < RUN_TOKENS {
+                let (start, flags) = lexer::skip_space(text, cursor, false);
+                let (kind, end) = lexer::scan(text, start, self.dialect);
+                if kind >= TokenKind::Hash || is_unusual(text, kind, start..end) {
+                    break;
+                }
+                cursor = end;
+                tokens[length] = token_at(text, names, kind, flags, start..end);
+                if !is_plain(kind, tokens[length].data) {
+                    pending.push(tokens[length]);
+                    break;
+                }
+                length += 1;
+            }
+            reader.cursor = cursor;
+        }
+        (self.run.next, self.run.length) = (0, length);
+    }
+
+    /// The next token, with macros expanded.
+    fn next_expanded(&mut self) -> Token {
+        loop {
+            let token = self.next_unexpanded();
+            if token.kind != TokenKind::Identifier || self.stream.bindings.get(Name(token.data)) == Binding::NONE {
+                return token;
+            }
+            if let Some(token) = self.expand(token) {
+                return token;
+            }
         }
     }
 
@@ -259,20 +322,16 @@ impl<'a> Preprocessor<'a> {
         let (start, flags) = lexer::skip_space(text, reader.cursor, self.stream.in_directive);
         let (kind, end) = lexer::scan(text, start, self.dialect);
         reader.cursor = end;
-        let mut token = Token { kind, flags, length: (end - start) as u16, data: start as u32, pos: Pos(start as u32) };
-        if text[end] == b'\\' || (end - start).wrapping_sub(1) >= MAX_TOKEN_BYTES || kind == TokenKind::Slash {
-            return self.finish_unusual(token);
+        if is_unusual(text, kind, start..end) {
+            return self.finish_unusual(kind, flags, start);
         }
-        if kind == TokenKind::Identifier {
-            (token.data, token.length) = (names.intern_bytes(&text[start..end]).0, 0);
-        }
-        token
+        token_at(text, names, kind, flags, start..end)
     }
 
-    /// Finishes a token that is empty, very long, before a backslash, or perhaps the start of an unclosed comment.
+    /// Finishes a token for which [`is_unusual`] holds.
     #[inline(never)]
-    fn finish_unusual(&mut self, token: Token) -> Token {
-        let (start, Reader { cursor: end, limit, .. }) = (token.data as usize, self.stream.reader);
+    fn finish_unusual(&mut self, kind: TokenKind, flags: u8, start: usize) -> Token {
+        let (token, limit) = (Token { flags, ..Token::synthetic(kind, Pos(start as u32)) }, self.stream.reader.limit);
         let text = self.file_text();
         match token.kind {
             TokenKind::End if text[start] == b'\n' => token,
@@ -286,7 +345,6 @@ impl<'a> Preprocessor<'a> {
                 self.unclosed_comment(start);
                 Token::synthetic(TokenKind::End, token.pos)
             }
-            TokenKind::Slash if text[end] != b'\\' => token,
             _ => {
                 let (kind, end, spelling) = lexer::scan_spliced(text, start, self.dialect);
                 self.stream.reader.cursor = end;
@@ -373,9 +431,27 @@ impl<'a> Preprocessor<'a> {
     /// Drops the rest of the input.
     fn halt(&mut self) {
         self.is_halted = true;
+        self.run.length = self.run.next;
         self.stream.pending.clear();
         self.stream.suspended.clear();
         self.stream.conditionals.clear();
         self.stream.reader.cursor = self.stream.reader.limit - 1;
+    }
+}
+
+/// Whether a token is empty, very long, before a backslash, or the start of an unclosed comment.
+#[inline(always)]
+fn is_unusual(text: &[u8], kind: TokenKind, Range { start, end }: Range<usize>) -> bool {
+    text[end] == b'\\'
+        || (end - start).wrapping_sub(1) >= MAX_TOKEN_BYTES
+        || kind == TokenKind::Slash && text[end] == b'*'
+}
+
+#[inline(always)]
+fn token_at(text: &[u8], names: &mut Names, kind: TokenKind, flags: u8, range: Range<usize>) -> Token {
+    let pos = Pos(range.start as u32);
+    match kind {
+        TokenKind::Identifier => Token { flags, ..Token::identifier(names.intern_bytes(&text[range]), pos) },
+        _ => Token { kind, flags, length: (range.end - range.start) as u16, data: pos.0, pos },
     }
 }
