@@ -186,7 +186,7 @@ pub struct Body {
     pub constructs: Vec<Construct>,
     pub locals: Vec<Local>,
     pub(crate) lists: Vec<Value>,
-    /// Whether some code was built on a carried value that turned out not to change, so that more may fold now.
+    /// Whether more may fold now: a carried value has turned out not to change, or a call to be pure.
     pub(crate) has_unfolded_code: bool,
 }
 

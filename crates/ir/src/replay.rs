@@ -17,6 +17,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Body, Builder, Flags, Instruction, Label, List, Liveness, Op, Switch, SwitchCase, Type, Value, Variable};
 
+const MAX_UNROLLED: usize = 200_000;
+
 pub type Parts<T> = SmallVec<[T; 4]>;
 
 /// How a pass represents old values. Each may become several parts, which control flow merges one by one.
@@ -184,7 +186,7 @@ impl<'a> Replay<'a> {
                 if let Some(copies) = self.targets[id].copies {
                     b.end();
                     if copies > 0 && b.is_reachable() {
-                        return self.begin_round(b, mapping, id, copies - 1);
+                        return self.begin_round(b, mapping, id, if self.has_room(b) { copies - 1 } else { 0 });
                     }
                 }
                 match old.instructions[construct.start as usize].op {
@@ -195,7 +197,7 @@ impl<'a> Replay<'a> {
                 self.merges.truncate(self.targets[id].results as usize);
             }
             _ if !wanted => self.position = construct.end as usize + 1,
-            Op::Loop if self.unrolled.get(id).is_some_and(|&rounds| rounds > 0) => {
+            Op::Loop if self.unrolled.get(id).is_some_and(|&rounds| rounds > 0) && self.has_room(b) => {
                 let (results, label) = (self.declare(b, mapping, construct.results), b.begin_block());
                 let carried = self.declare(b, mapping, construct.carried);
                 self.supply(b, mapping, carried, instruction);
@@ -235,6 +237,11 @@ impl<'a> Replay<'a> {
                 self.targets[id] = Target { label, round: label, copies: None, results, carried };
             }
         }
+    }
+
+    /// Sizes are only estimated beforehand, and an error multiplies with each level of nesting.
+    fn has_room(&self, b: &Builder) -> bool {
+        b.body().instructions.len() < MAX_UNROLLED + 4 * self.old.instructions.len()
     }
 
     fn begin_round(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, id: usize, copies: u32) {

@@ -141,6 +141,7 @@ impl Inliner {
             let call = body.instructions[index];
             if call.op == Op::Call {
                 body.instructions[index].flags = self.call_flags(&call);
+                body.has_unfolded_code |= self.summaries[call.immediate as usize].pure;
                 any |= self.decide(b, module, body, &call, body.args(&call), self.budget) != Decision::Keep;
             }
         }

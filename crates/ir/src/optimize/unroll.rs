@@ -4,8 +4,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::objects::{Objects, Place};
-use super::trip_count::{count_rounds, exit_tests};
-use crate::{Body, Hint, Liveness, Op, Pool, Value};
+use super::trip_count::{ExitTest, count_rounds, exit_tests};
+use crate::{Body, Construct, Hint, Liveness, Op, Pool, Value};
 
 /// The most instructions that a loop may become: to free an array, because the source asks, and for no reason.
 const TO_FREE_ARRAY: usize = 3000;
@@ -88,7 +88,8 @@ fn measure(pool: &Pool, body: &Body, liveness: &Liveness, loops: &mut [Loop]) {
                         tests.iter().any(|test| counters_behind(body, liveness, test.0).is_some_and(of_others))
                     };
                     // The last round of a `for` loop ends at its test.
-                    it.size = size * if waits { ASSUMED_ROUNDS } else { it.rounds.max(2) as usize - 1 };
+                    let whole_rounds = it.rounds.saturating_sub(starts_with_test(body, construct, &tests).into());
+                    it.size = size * if waits { ASSUMED_ROUNDS } else { whole_rounds as usize };
                     it.fits = (it.rounds > 0 || waits) && it.size <= limit;
                 }
                 let (before, barrier_before) = outer.pop().unwrap_or_default();
@@ -98,6 +99,14 @@ fn measure(pool: &Pool, body: &Body, liveness: &Liveness, loops: &mut [Loop]) {
             op => size += usize::from(liveness.is_live(index) && (!op.is_structure() || op.opens_construct())),
         }
     }
+}
+
+/// Whether little more than a loop's first exit test comes before that test's `if`.
+fn starts_with_test(body: &Body, repeat: &Construct, tests: &[ExitTest]) -> bool {
+    let head =
+        body.instructions[repeat.start as usize + 1..].iter().filter(|it| !matches!(it.op, Op::Nop | Op::Carried));
+    let first = head.take(UNASKED).find(|it| it.op.opens_construct());
+    first.is_some_and(|it| it.op == Op::If && tests.first().is_some_and(|test| body.args(it) == [test.0]))
 }
 
 /// For each array that unrolling could free, the loops that it would take.
