@@ -42,10 +42,7 @@ impl Program<'_> {
     fn bounds(&mut self, b: &mut Builder, root: RootId, offset: Offset, ty: Type) -> (Value, Option<[Value; 2]>) {
         let length = match self.roots[root].origin {
             Origin::Null => return (b.bool(false), None),
-            Origin::Physical => {
-                let (address, first_page) = (offset.in_units(b, Type::U64, 0), b.number(Type::U64, 4096));
-                return (b.compare(Op::ULe, first_page, address), None);
-            }
+            Origin::Physical => return (offset.is_past_null(b), None),
             Origin::Argument(entry, index) => match self.interface.parameter(entry, index).kind {
                 ParameterKind::Workgroup { .. } => self.interface.workgroup_length(b, entry, index, 1),
                 _ if self.roots[root].is_storage_buffer => self.buffer_size(b, root),

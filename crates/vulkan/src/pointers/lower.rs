@@ -338,8 +338,7 @@ impl Frame<'_, '_> {
             Op::Offset => self.pointer(b, args[0]).indexed(b, self.map.get(args[1]), immediate),
             Op::FromInteger => self.program.decode(b, self.map.get(args[0]), Space::ALL[immediate as usize]),
             Op::Load => {
-                let (from, access) = (self.pointer(b, args[0]), access_of(instruction, b.size_type()));
-                let address = self.program.load(b, from, access);
+                let address = self.load(b, args[0], access_of(instruction, b.size_type()));
                 self.program.decode(b, address, MemoryAccess::unpack(immediate).points_to)
             }
             _ => {
@@ -370,7 +369,7 @@ impl Frame<'_, '_> {
                 let result = self.program.returned(b, first);
                 b.emit(Op::Return, Type::VOID, &[result])
             }
-            Op::Load if ty.is_numeric() => self.program.load(b, first, access_of(instruction, ty)),
+            Op::Load if ty.is_numeric() => self.load(b, args[0], access_of(instruction, ty)),
             Op::Load => self.program.load_handle(b, first, ty, false),
             Op::Store => {
                 let stored = match self.lowered(b, args[1]) {
@@ -428,6 +427,44 @@ impl Frame<'_, '_> {
                 self.program.compare(b, op, first, second)
             }
         })
+    }
+
+    /// lavapipe makes a loop's uniform loads once more after its last work-item has left. So a load through a device
+    /// address that the loop follows from node to node, and which may by then be null, stands behind a test.
+    fn load(&mut self, b: &mut Builder, address: Value, access: Access) -> Value {
+        let pointer = self.pointer(b, address);
+        if !(pointer.wide && self.is_followed(address)) {
+            return self.program.load(b, pointer, access);
+        }
+        let (result, is_mapped) = (b.declare(access.ty), pointer.offset.is_past_null(b));
+        let is_logical = b.compare_with(Op::INe, pointer.tag, RootId::PHYSICAL.tag().into());
+        let is_safe = b.binary(Op::Or, is_logical, is_mapped);
+        // It flattens a short arm, unless that holds another selection. No load starts at the last address.
+        let address = pointer.offset.in_units(b, Type::U64, 0);
+        let is_not_last = b.compare_with(Op::INe, address, u64::MAX);
+        b.begin_if(is_safe);
+        b.begin_if(is_not_last);
+        let value = self.program.load(b, pointer, access);
+        b.set(result, value);
+        b.end();
+        b.end();
+        b.get(result)
+    }
+
+    /// Whether an address may go round a loop other than by steps.
+    fn is_followed(&self, mut address: Value) -> bool {
+        while let Some(definition) = self.old.definition(address) {
+            match definition.op {
+                Op::Offset => address = self.old.args(definition)[0],
+                Op::Select | Op::Result => return true,
+                Op::Carried => {
+                    let is_step = |next| self.old.definition(next).is_some_and(|next| next.op == Op::Offset);
+                    return !self.old.incoming(definition).skip(1).all(is_step);
+                }
+                _ => break,
+            }
+        }
+        false
     }
 
     /// The address that has these parts.

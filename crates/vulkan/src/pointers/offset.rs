@@ -99,6 +99,12 @@ impl Offset {
         Offset::of(b, dynamic, shift).plus(self.constant)
     }
 
+    /// Whether a device address lies beyond the first page, which no device maps.
+    pub(super) fn is_past_null(self, b: &mut Builder) -> Value {
+        let (address, first_page) = (self.in_units(b, Type::U64, 0), b.number(Type::U64, 4096));
+        b.compare(Op::ULe, first_page, address)
+    }
+
     /// The logarithm of the alignment that the offset is certain to have.
     pub(super) fn known_shift(self) -> u32 {
         self.shift.min(self.constant.trailing_zeros())
