@@ -6,7 +6,11 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
+use std::hint::black_box;
 
+const SMALL_PAGE: usize = 4 << 10;
+/// More than the heap has before it first grows.
+const FIRST_BLOCK: usize = 256 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// How far the heap grows at a time. Only what is touched takes memory.
 const HEAP_STEP: c_int = 256 << 20;
@@ -16,18 +20,18 @@ const LARGEST_IN_HEAP: c_int = 32 << 20;
 /// glibc gives the arguments to Rust's library itself.
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {
-    // SAFETY: no other thread exists yet. The block that is allocated is never used or freed, and the advice
+    // SAFETY: no other thread exists yet. The blocks that are allocated are never used or freed, and the advice
     // changes no memory's contents. If a call fails, the process is only slower.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
         libc::mallopt(libc::M_TOP_PAD, HEAP_STEP);
         libc::mallopt(libc::M_TRIM_THRESHOLD, c_int::MAX);
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
-        let start = libc::sbrk(0) as usize;
-        libc::sbrk((start.next_multiple_of(HUGE_PAGE) - start) as libc::intptr_t);
-        let heap = libc::sbrk(0);
-        std::hint::black_box(libc::malloc(1));
-        libc::madvise(heap, HEAP_STEP as usize, libc::MADV_HUGEPAGE);
+        // The first block makes the heap grow, and the second takes it up to a huge page that nothing has touched.
+        let top = black_box(libc::malloc(FIRST_BLOCK)).wrapping_byte_add(FIRST_BLOCK);
+        let gap = top.wrapping_byte_add(SMALL_PAGE).align_offset(HUGE_PAGE) + SMALL_PAGE;
+        libc::madvise(top.wrapping_byte_add(gap), HEAP_STEP as usize - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
+        black_box(libc::malloc(gap));
     }
     const PANICKED: u8 = 101;
     std::panic::catch_unwind(crate::exit_status).unwrap_or(PANICKED).into()
