@@ -22,7 +22,13 @@ template <E: float int uint, ALL_IMAGES>
 ${E}4 __read_$E(read_write I image, int$COUNT at) = spirv(ImageRead, whole, reads, capability(StorageImageReadWithoutFormat));
 
 template <ALL_IMAGES, TEXELS, ACCESS: read_only read_write> when (HAS_TEXEL)
-inline T read_image$SUFFIX(ACCESS I image, int$N at) { return convert_$T(__read_$E(image, at USED) LANES); }
+inline T read_image$SUFFIX(ACCESS I image, int$N at) {
+    ${E}4 texel = __read_$E(image, at USED);
+#if swap_bgra_buffers && I == image1d_buffer_t
+    if (get_image_channel_order(image) == CLK_BGRA) texel = texel.zyxw;
+#endif
+    return convert_$T(texel LANES);
+}
 
 template <E: float int uint, ALL_IMAGES, ACCESS: write_only read_write> void __write(ACCESS I image, int$COUNT at, ${E}4 texel) =
     spirv(ImageWrite, whole, writes, capability(StorageImageWriteWithoutFormat));

@@ -73,6 +73,8 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// The device's own instructions serve for all math, however loose they are.
     pub native_math: bool,
+    /// The driver reads `CL_BGRA` buffer images as RGBA, so that the kernel must swap red and blue.
+    pub swap_bgra_buffers: bool,
     /// Whether the last work-groups may be smaller than the others. By default, from OpenCL C 2.0 on.
     pub non_uniform_ranges: Option<bool>,
     /// Builds a library: functions may be exported, and those without a body are imported.

@@ -117,3 +117,15 @@ fn mistakes() {
     folder.fails("clspv k.cl -pod-ubo -pod-pushconstant", 2, "exclude each other");
     folder.fails("clspv k.cl -physical-storage-buffers", 2, "needs `-arch=spir64`");
 }
+
+#[test]
+fn swapping_bgra_needs_the_channel_order() {
+    let source = "kernel void k(global float4 *v, image1d_buffer_t image) { *v = read_imagef(image, 0); }";
+    let asks_for_order = |flags| {
+        let folder = Folder::with(&[("k.cl", source)]);
+        folder.ok(&format!("clspv k.cl {flags}"));
+        folder.ok("dis a.spv -o a.spvasm");
+        String::from_utf8_lossy(&folder.read("a.spvasm")).contains("ImageArgumentInfoChannelOrder")
+    };
+    assert!(asks_for_order("-hack-image1d-buffer-bgra") && !asks_for_order(""));
+}

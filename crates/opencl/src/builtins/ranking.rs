@@ -67,7 +67,7 @@ impl Rank {
     }
 }
 
-fn is_better(left: &[Rank], right: &[Rank]) -> bool {
+pub(super) fn is_better(left: &[Rank], right: &[Rank]) -> bool {
     let is_dubious = |ranks: &[Rank]| ranks.iter().any(|rank| rank.0 >= Fit::LessQualified);
     if is_dubious(left) != is_dubious(right) {
         return is_dubious(right);

@@ -27,7 +27,7 @@ pub(crate) fn resolve(
 ) -> Result<Overload, String> {
     let call = Call { types, arguments };
     let mut candidates: Vec<(Instance, Ranks)> = Vec::new();
-    let mut missing = None;
+    let mut hidden = Vec::new();
     for instance in builtin.overloads(Some(arguments.len())) {
         let Some(ranks) = call.ranks(instance) else { continue };
         let is_exact = ranks.iter().all(|&rank| rank == Rank::EXACT);
@@ -35,8 +35,7 @@ pub(crate) fn resolve(
         if let Err(flag) =
             available.and_then(|()| if in_library { Ok(()) } else { call.check_types(instance, options) })
         {
-            let feature = flag.and_then(Flag::feature);
-            missing = if is_exact { feature.or(missing) } else { missing.or(feature) };
+            hidden.extend(flag.and_then(Flag::feature).map(|feature| (feature, ranks)));
         } else if is_exact {
             candidates = vec![(instance, ranks)];
             break;
@@ -46,11 +45,11 @@ pub(crate) fn resolve(
     }
 
     let name = builtin.name();
-    if candidates.is_empty() {
-        return Err(match missing {
-            Some(feature) => format!("`{name}` needs {feature}, which the target lacks"),
-            None => no_match(types, builtin, arguments),
-        });
+    let would_win = |ranks: &Ranks| candidates.iter().all(|(_, other)| ranking::is_better(ranks, other));
+    if let Some((feature, _)) = hidden.iter().filter(|(_, ranks)| would_win(ranks)).min_by_key(|(_, ranks)| ranks) {
+        return Err(format!("`{name}` needs {feature}, which the target lacks"));
+    } else if candidates.is_empty() {
+        return Err(no_match(types, builtin, arguments));
     }
     match ranking::best(&candidates) {
         Ok(best) => {

@@ -11,7 +11,7 @@ use crate::{Language, MacroOption, Options};
 /// Switches that tune LLVM, work around drivers' faults with its output, or permit what we always do.
 const IGNORED_SWITCHES: &str = "cl-arm-integer-dot-product cl-no-subgroup-ifp cl-opt-disable cl-strict-aliasing \
     decorate-nonuniform enable-link-options enable-opaque-pointers enable-printf g hack-block-order hack-clamp-width \
-    hack-convert-to-float hack-dis hack-image1d-buffer-bgra hack-initializers hack-inserts hack-logical-ptrtoint \
+    hack-convert-to-float hack-dis hack-initializers hack-inserts hack-logical-ptrtoint \
     hack-mul-extended hack-phis hack-scf hack-undef inline-entry-points keep-unused-arguments long-vector no-dra \
     no-inline-single no-smsv no-vec3-to-vec4 no-zero-allocas relaxed-ubo-layout rewrite-packed-structs \
     untyped-pointers vec3-to-vec4 work-dim O0 O1 O2 O3 Os Oz";
@@ -175,6 +175,7 @@ fn apply_device_flag(
         "denorm-flush-to-zero" => for_widths(Feature::FlushDenormals16)?,
         "spv-version" => target.version = super::spirv_version(arguments)?,
         "fp16" => options.opencl.features.fp16 = arguments.switch()?,
+        "hack-image1d-buffer-bgra" => options.opencl.swap_bgra_buffers = arguments.switch()?,
         "fp64" => target.set(Feature::Float64, arguments.switch()?),
         "int8" => target.set(Feature::Int8, arguments.switch()?),
         "images" => target.set(Feature::Images, arguments.switch()?),
