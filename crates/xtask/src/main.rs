@@ -82,6 +82,18 @@ const COMMANDS: &[Command] = &[
         run: grammar::run,
     },
     Command {
+        name: "accuracy",
+        arguments: "[--samples COUNT] [--device NAME] [TYPE...] [FUNCTION...]",
+        purpose: "Measure the math functions on every Vulkan device; with no arguments, rewrite docs/accuracy.md",
+        run: |arguments| delegate("tephrite-numerics", "accuracy", arguments),
+    },
+    Command {
+        name: "kernels",
+        arguments: "math|suite [--relaxed] [--device NAME] [KERNEL...]",
+        purpose: "Time the generated code, and the driver's compilation of it, beside clspv's",
+        run: |arguments| delegate("tephrite-kernel-bench", "kernels", arguments),
+    },
+    Command {
         name: "coefficients",
         arguments: "",
         purpose: "Derive the constants and polynomials of the math library",

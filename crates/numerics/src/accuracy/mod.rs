@@ -1,13 +1,18 @@
 //! Measures the worst error of each math function on Vulkan drivers.
 
+mod device;
 mod error;
 mod format;
 mod functions;
 mod inputs;
+mod loosen;
+mod sweep;
 
+pub use device::Subject;
 pub use format::Format;
 pub use functions::{FUNCTIONS, Function};
 pub use inputs::Input;
+pub use sweep::Sweep;
 
 use crate::Result;
 

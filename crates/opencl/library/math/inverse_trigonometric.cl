@@ -39,7 +39,7 @@ template <T: WIDE_FLOATS> lanewise T atan2(T y, T x) {
     angle = rise == run ? HALF_PI / 2 : angle;
     angle = __is_negligible(run) ? rise * 0 : angle;
     angle = is_steep ? HALF_PI - angle : angle;
-    return copysign(__top(x) < 0 ? 2 * HALF_PI - angle : angle, y);
+    return copysign(__has_sign(x) ? 2 * HALF_PI - angle : angle, y);
 }
 
 template <T: gen(WIDE_FLOATS), NAME: asin acos atan> inline T ${NAME}pi(T x) { return NAME(x) * ONE_OVER_PI; }

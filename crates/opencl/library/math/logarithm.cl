@@ -29,7 +29,7 @@ inline T __log_reduced(T f, T n) { return mad(n, LN_2_HEAD, f + mad(n, LN_2_REST
 template <T: WIDE_FLOATS> inline T __log_or(T x, T result) {
 #if !finite_math
     result = x < INFINITY ? result : x;
-    result = x < 0 ? NAN : result;
+    result = __has_sign(x) ? NAN : result;
     result = __is_negligible(x) ? -INFINITY : result;
 #endif
     return result;

@@ -46,7 +46,7 @@ when (RELAXED) lanewise inline float pow(float x, float y) {
 template <T: WIDE_FLOATS> lanewise T pow(T x, T y) {
     T head = __head(y), result = __power(fabs(x), head, y - head);
     if (!(x >= SMALLEST_NORMAL & x < INFINITY & fabs(y) < HUGE_POWER)) {
-        bool is_complex = x < 0 & x > -INFINITY & !__is_negligible(x) & __floor(y) < y;
+        bool is_complex = __has_sign(x) & x > -INFINITY & !__is_negligible(x) & __floor(y) < y;
         result = is_complex ? NAN : __power_edges(x, y, __is_odd(y), result);
     }
     return y == 2 ? x * x : result;
@@ -58,7 +58,7 @@ template <T: WIDE_FLOATS> lanewise T powr(T x, T y) {
     T head = __head(y), result = __power(x, head, y - head);
     if (!(x >= SMALLEST_NORMAL & x < INFINITY & fabs(y) < HUGE_POWER)) {
         bool is_zero = __is_negligible(x);
-        bool is_invalid = x < 0 & !is_zero | x != x | y != y | y == 0 & (is_zero | x == INFINITY) | x == 1 & fabs(y) == INFINITY;
+        bool is_invalid = __has_sign(x) & !is_zero | x != x | y != y | y == 0 & (is_zero | x == INFINITY) | x == 1 & fabs(y) == INFINITY;
         result = is_invalid ? NAN : __power_edges(x, y, false, result);
     }
     return result;
@@ -82,5 +82,5 @@ when (RELAXED) lanewise inline float rootn(float x, int n) {
 template <T: WIDE_FLOATS> lanewise T rootn(T x, int n) {
     T inverse = __reciprocal((T)n), head = __head(inverse), rest = mad(-head, (T)n, (T)1) * inverse;
     T result = __power_edges(x, head, n & 1, __power(fabs(x), head, rest));
-    return n == 0 | x < 0 & !__is_negligible(x) & !(n & 1) ? NAN : result;
+    return n == 0 | __has_sign(x) & !__is_negligible(x) & !(n & 1) ? NAN : result;
 }

@@ -52,12 +52,17 @@ template <T: WIDE_FLOATS> inline T __significand(T x) { return __raw_significand
 template <T: WIDE_FLOATS>
 inline int __exponent(T x) { return __raw_exponent(__normalized(x)) + (fabs(x) < SMALLEST_NORMAL ? MIN_EXPONENT : 0); }
 
+// These read bits: a device may take a subnormal number for zero in one comparison and not in the next.
+inline bool __is_zero(float x) { return as_int(x) << 1 == 0; }
+inline bool __is_zero(double x) { return (as_int2(x).y << 1 | as_int2(x).x) == 0; }
+template <T: WIDE_FLOATS> inline bool __has_sign(T x) { return __top(x) < 0; }
+
 // Neither zero, infinite nor NaN.
-template <T: WIDE_FLOATS> inline bool __is_ordinary(T x) { return fabs(x) < INFINITY && x != 0; }
+template <T: WIDE_FLOATS> inline bool __is_ordinary(T x) { return fabs(x) < INFINITY && !__is_zero(x); }
 
 // Zero, or a subnormal `float`, which OpenCL lets a function take for zero.
 inline bool __is_negligible(float x) { return fabs(x) < FLT_MIN; }
-inline bool __is_negligible(double x) { return x == 0; }
+inline bool __is_negligible(double x) { return __is_zero(x); }
 
 // Whether `x` is an odd integer.
 template <T: WIDE_FLOATS> inline bool __is_odd(T x) { return mad(__floor(fabs(x) * 0.5f), (T)-2, fabs(x)) == 1; }

@@ -24,7 +24,7 @@ template <T: WIDE_FLOATS> inline T __radicand(T x) { return __significand(x) * (
 template <T: WIDE_FLOATS> inline T __sqrt_or(T x, T root) {
 #if !finite_math
     root = x < INFINITY ? root : x;
-    root = x < 0 ? NAN : root;
+    root = __has_sign(x) ? NAN : root;
 #endif
     return __is_negligible(x) ? x * 0 : root;
 }
@@ -57,7 +57,7 @@ template <T: WIDE_FLOATS> lanewise inline T rsqrt(T x) {
     result *= __power_of_two(x, -(__exponent(x) >> 1));
 #endif
 #if !finite_math
-    result = x > 0 ? result : NAN;
+    result = __has_sign(x) | x != x ? NAN : result;
     result = x == INFINITY ? 0 : result;
     result = __is_negligible(x) ? copysign((T)INFINITY, x) : result;
 #endif

@@ -1,0 +1,83 @@
+//! Runs two modules on one case, checks that they agree, and times them in turn.
+
+use std::time::{Duration, Instant};
+
+use tephrite_run::{Argument, Buffer, ChannelOrder, ChannelType, Device, Image, ImageFormat, ImageKind, Program};
+
+use crate::Result;
+use crate::cases::{Case, Data, Element};
+
+/// The least time of several counts, since other work on the machine only ever adds to it.
+const PIPELINES: usize = 5;
+const LAUNCHES_PER_PIPELINE: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub run: Duration,
+    /// How much longer a module's first launch takes than a later one. Some drivers compile only then.
+    pub pipeline: Duration,
+}
+
+/// `tolerance` is relative to the largest result.
+pub fn compare(device: &Device, case: &Case, modules: [&[u32]; 2], tolerance: f64) -> Result<[Times; 2]> {
+    let arguments = case.arguments.iter().map(|data| argument(device, data)).collect::<Result<Vec<_>>>()?;
+    let (Some(Argument::Buffer(output)), Some(&Data::Result(element, length))) =
+        (arguments.first(), case.arguments.first())
+    else {
+        return Err("the first argument is not a result".into());
+    };
+    let [mut run, mut first, mut later] = [[Duration::MAX; 2]; 3];
+    for _ in 0..PIPELINES {
+        let (mut programs, mut results) = (Vec::new(), Vec::new());
+        for (module, first) in modules.iter().zip(&mut first) {
+            output.write(0, &vec![0; length])?;
+            let start = Instant::now();
+            let program = Program::new(device, module)?;
+            program.launch(case.kernel, &arguments, &case.range)?;
+            *first = start.elapsed().min(*first);
+            programs.push(program);
+            results.push(output.read()?);
+        }
+        check(element, &results[0], &results[1], tolerance)?;
+        for side in (0..2 * LAUNCHES_PER_PIPELINE).map(|turn| turn % 2) {
+            let start = Instant::now();
+            run[side] = programs[side].launch(case.kernel, &arguments, &case.range)?.time.min(run[side]);
+            later[side] = start.elapsed().min(later[side]);
+        }
+    }
+    Ok([0, 1].map(|side| Times { run: run[side], pipeline: first[side].saturating_sub(later[side]) }))
+}
+
+fn argument(device: &Device, data: &Data) -> Result<Argument> {
+    Ok(match data {
+        Data::Result(_, length) => Argument::Buffer(Buffer::zeroed(device, *length)?),
+        Data::Buffer(bytes) => Argument::Buffer(Buffer::new(device, bytes)?),
+        Data::Value(bytes) => Argument::Value(bytes.clone()),
+        Data::Local(length) => Argument::Local(*length),
+        Data::Image(side, bytes) => {
+            let format = ImageFormat { order: ChannelOrder::Rgba, channel: ChannelType::Unorm8 };
+            Argument::Image(Image::new(device, ImageKind::D2, [*side, *side, 1], format, bytes)?)
+        }
+    })
+}
+
+fn check(element: Element, ours: &[u8], theirs: &[u8], tolerance: f64) -> Result {
+    let numbers = |bytes: &[u8]| -> Vec<f64> {
+        match element {
+            Element::Exact => bytes.iter().map(|&byte| byte.into()).collect(),
+            Element::Float => bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word).into()).collect(),
+            Element::Double => bytes.as_chunks().0.iter().map(|&word| f64::from_le_bytes(word)).collect(),
+        }
+    };
+    let (ours, theirs) = (numbers(ours), numbers(theirs));
+    let largest = theirs.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    if largest == 0.0 {
+        return Err("the kernel wrote nothing".into());
+    }
+    let allowed = if matches!(element, Element::Exact) { 0.0 } else { tolerance * largest };
+    let agree = |index: &usize| (ours[*index] - theirs[*index]).abs() <= allowed;
+    match (0..ours.len()).find(|index| !agree(index)) {
+        Some(index) => Err(format!("result {index} is {} but clspv's is {}", ours[index], theirs[index]).into()),
+        None => Ok(()),
+    }
+}
