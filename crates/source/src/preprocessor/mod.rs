@@ -277,7 +277,8 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token, with directives carried out but no macro expanded.
-    #[inline(always)]
+    // Unoptimized, the lexer's locals would swell the frames that nested macro calls stack up.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_unexpanded(&mut self) -> Token {
         loop {
             let token = match self.stream.pending.pop() {
