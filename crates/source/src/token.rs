@@ -96,6 +96,16 @@ token_kinds! {
     Marker = "",
 }
 
+impl TokenKind {
+    /// The operator that a compound assignment applies: `+` for `+=`.
+    #[inline]
+    pub fn assigned_operator(self) -> Option<TokenKind> {
+        use TokenKind::*;
+        let operators = [Plus, Minus, Star, Slash, Percent, ShiftLeft, ShiftRight, Ampersand, Caret, Pipe];
+        (PlusEqual..=PipeEqual).contains(&self).then(|| operators[self as usize - PlusEqual as usize])
+    }
+}
+
 /// A token. [`Context::spelling`](crate::Context::spelling) gives its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {

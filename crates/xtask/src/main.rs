@@ -2,11 +2,14 @@
 
 mod assembly;
 mod bench;
+mod fuzz;
 mod glsl;
 mod grammar;
 mod install_c;
 mod manifest;
 mod measure;
+mod mutants;
+mod outcome;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -50,6 +53,18 @@ const COMMANDS: &[Command] = &[
         arguments: "generated|csmith SEED",
         purpose: "Shrink a random program that fails to a small test",
         run: |arguments| delegate("tephrite-testing", "reduce", arguments),
+    },
+    Command {
+        name: "mutants",
+        arguments: "TEPHRITE MANIFEST SOURCES COUNT [SEED]",
+        purpose: "Change single tokens of real programs, and compare our verdicts with clang's or glslc's",
+        run: mutants::run,
+    },
+    Command {
+        name: "fuzz",
+        arguments: "opencl|glsl|preprocessor|assembly|binary SECONDS [LIBFUZZER_FLAG...]",
+        purpose: "Fuzz a reader, guided by coverage, and validate the modules of the inputs that are kept",
+        run: fuzz::run,
     },
     Command {
         name: "glsl-compare",

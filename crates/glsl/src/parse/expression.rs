@@ -40,22 +40,6 @@ fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
     })
 }
 
-fn compound_operator(kind: TokenKind) -> Option<BinaryOp> {
-    Some(match kind {
-        TokenKind::PlusEqual => BinaryOp::Add,
-        TokenKind::MinusEqual => BinaryOp::Subtract,
-        TokenKind::StarEqual => BinaryOp::Multiply,
-        TokenKind::SlashEqual => BinaryOp::Divide,
-        TokenKind::PercentEqual => BinaryOp::Remainder,
-        TokenKind::ShiftLeftEqual => BinaryOp::ShiftLeft,
-        TokenKind::ShiftRightEqual => BinaryOp::ShiftRight,
-        TokenKind::AmpersandEqual => BinaryOp::BitAnd,
-        TokenKind::CaretEqual => BinaryOp::BitXor,
-        TokenKind::PipeEqual => BinaryOp::BitOr,
-        _ => return None,
-    })
-}
-
 impl Parser<'_> {
     /// expression: assignment (`,` assignment)*
     pub(super) fn expression(&mut self) -> Parse<ExprId> {
@@ -71,7 +55,8 @@ impl Parser<'_> {
     pub(super) fn assignment(&mut self) -> Parse<ExprId> {
         self.nested(|parser| {
             let left = parser.conditional()?;
-            let (token, compound) = (parser.token.kind, compound_operator(parser.token.kind));
+            let (token, compound) =
+                (parser.token.kind, parser.token.kind.assigned_operator().and_then(binary_operator).map(|(op, _)| op));
             if token != TokenKind::Equal && compound.is_none() {
                 return Ok(left);
             }

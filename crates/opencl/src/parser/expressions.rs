@@ -37,23 +37,6 @@ fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
     })
 }
 
-#[inline]
-fn compound_operator(kind: TokenKind) -> Option<BinaryOp> {
-    Some(match kind {
-        TokenKind::PlusEqual => BinaryOp::Add,
-        TokenKind::MinusEqual => BinaryOp::Subtract,
-        TokenKind::StarEqual => BinaryOp::Multiply,
-        TokenKind::SlashEqual => BinaryOp::Divide,
-        TokenKind::PercentEqual => BinaryOp::Remainder,
-        TokenKind::ShiftLeftEqual => BinaryOp::ShiftLeft,
-        TokenKind::ShiftRightEqual => BinaryOp::ShiftRight,
-        TokenKind::AmpersandEqual => BinaryOp::BitAnd,
-        TokenKind::CaretEqual => BinaryOp::BitXor,
-        TokenKind::PipeEqual => BinaryOp::BitOr,
-        _ => return None,
-    })
-}
-
 impl Parser<'_> {
     /// expression: assignment-expression (`,` assignment-expression)*
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
@@ -74,7 +57,7 @@ impl Parser<'_> {
     /// assignment-expression: conditional-expression (assignment-operator assignment-expression)?
     pub(super) fn assignment(&mut self) -> Parsed<ExprId> {
         let target = self.conditional_expression()?;
-        let op = compound_operator(self.token.kind);
+        let op = self.token.kind.assigned_operator().and_then(binary_operator).map(|(op, _)| op);
         if op.is_none() && !self.at(TokenKind::Equal) {
             return Ok(target);
         }

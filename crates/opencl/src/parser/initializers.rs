@@ -12,8 +12,8 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, MAX_OBJECT_SIZE, Scalar, Space, Type};
 use crate::{arithmetic, warnings};
 
-/// The most elements that the ranges of one designator may cover.
-const MAX_RANGE: u64 = 1 << 20;
+/// The most bytes that the ranges of one designator may cover.
+const MAX_RANGE: u64 = 1 << 22;
 
 /// A position among the members or elements of an aggregate.
 #[derive(Clone, Copy)]
@@ -274,8 +274,13 @@ impl Parser<'_> {
         let problem = match self.types.element(array) {
             None => format!("`{}` is not an array", self.spell(array.unqualified())),
             _ if first < 0 || last < first || last > MAX_OBJECT_SIZE.into() => "this names no element".into(),
-            _ if (last - first + 1) as u64 * (copies.len() as u64 + 1) > MAX_RANGE => {
-                format!("this designator covers more than {MAX_RANGE} elements, which is the limit")
+            Some(element)
+                if last > first
+                    && ((last - first + 1) as u64 * (copies.len() as u64 + 1))
+                        .saturating_mul(self.types.stride(element).max(1))
+                        > MAX_RANGE =>
+            {
+                format!("this designator covers more than {MAX_RANGE} bytes, which is the limit")
             }
             Some(element) => {
                 let (outer, stride) = (copies.clone(), self.types.stride(element) as u32);

@@ -88,7 +88,7 @@ fn sizes_have_limits() {
         kernel("char a[1 << 16][1 << 15];"),
         "struct S { char a[1 << 30], b[1 << 30]; };".into(),
         "constant char table[] = { [2000000000] = 1 };".into(),
-        "constant char table[] = { [0 ... 2000000] = 1 };".into(),
+        "constant char table[] = { [0 ... 5000000] = 1 };".into(),
     ] {
         assert!(outcome(text.clone()).is_some_and(|it| it.contains("which is the limit")), "{text}");
     }

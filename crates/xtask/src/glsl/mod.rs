@@ -5,42 +5,13 @@
 mod interface;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use crate::manifest::{self, Program};
+use crate::outcome::{Outcome, command, compile};
 use crate::{Result, measure};
 
-const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
-
-enum Outcome {
-    Valid(Vec<u32>),
-    Refused(String),
-    /// A crash or an invalid module.
-    Broken(String),
-}
-
-fn command(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Command {
-    let mut command = Command::new(compiler[0]);
-    command.args(&compiler[1..]).args(&program.flags).args(extra).arg(&program.path).arg("-o").arg(output);
-    command
-}
-
-fn compile(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Result<Outcome> {
-    let first_lines = |bytes: &[u8]| String::from_utf8_lossy(bytes).lines().take(2).collect::<Vec<_>>().join(" ");
-    let run = command(compiler, program, extra, output).output()?;
-    match run.status.code() {
-        Some(0) => {}
-        Some(1) => return Ok(Outcome::Refused(first_lines(&run.stderr))),
-        _ => return Ok(Outcome::Broken(format!("{}: {}", run.status, first_lines(run.stderr.trim_ascii_start())))),
-    }
-    let layouts = ["--scalar-block-layout", "--workgroup-scalar-block-layout"];
-    let check = Command::new("spirv-val").args(["--target-env", "vulkan1.3"]).args(layouts).arg(output).output()?;
-    if !check.status.success() {
-        return Ok(Outcome::Broken(first_lines(&check.stderr)));
-    }
-    Ok(Outcome::Valid(tephrite_spirv::from_bytes(&std::fs::read(output)?)?))
-}
+pub const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
 
 /// Where glslc's module for a program is kept.
 fn cached(program: &Program, extra: &[&str]) -> Result<PathBuf> {
