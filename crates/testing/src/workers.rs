@@ -15,8 +15,10 @@ const PANICKED: &str = "@panicked ";
 const PASSED: &str = "@passed ";
 const FAILED: &str = "@failed ";
 
-/// How long a worker may stay silent.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a worker may stay silent: a minute, or on a slow or busy machine the seconds in `TEPHRITE_PATIENCE`.
+fn patience() -> Duration {
+    Duration::from_secs(std::env::var("TEPHRITE_PATIENCE").ok().and_then(|seconds| seconds.parse().ok()).unwrap_or(60))
+}
 
 /// What a task has to say, whether it passed or failed.
 pub type Verdict = Result<String, String>;
@@ -103,13 +105,13 @@ impl Process {
         writeln!(input, "{task}").map_err(|error| format!("the worker is gone: {error}"))?;
         let (mut activity, mut panic) = (String::new(), String::new());
         loop {
-            match self.lines.recv_timeout(PATIENCE).map(|line| line.replace('\u{1}', "\n")) {
+            match self.lines.recv_timeout(patience()).map(|line| line.replace('\u{1}', "\n")) {
                 Ok(ref line) if let Some(text) = line.strip_prefix(PASSED) => return Ok(Ok(text.to_owned())),
                 Ok(ref line) if let Some(text) = line.strip_prefix(FAILED) => return Ok(Err(text.to_owned())),
                 Ok(ref line) if let Some(text) = line.strip_prefix(DOING) => activity = text.to_owned(),
                 Ok(ref line) if let Some(text) = line.strip_prefix(PANICKED) => panic = format!("\n{text}"),
                 Ok(line) => println!("{line}"),
-                Err(RecvTimeoutError::Timeout) => return Err(format!("{activity}: no answer in {PATIENCE:?}")),
+                Err(RecvTimeoutError::Timeout) => return Err(format!("{activity}: no answer in {:?}", patience())),
                 Err(RecvTimeoutError::Disconnected) => {
                     let status = self.process.wait().map_or_else(|error| error.to_string(), |it| it.to_string());
                     return Err(format!("{activity}: crashed ({status}){panic}"));

@@ -6,6 +6,7 @@ mod compile;
 mod glslc;
 mod headers;
 mod linking;
+mod run;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -38,7 +38,14 @@ pub(super) fn generate(seed: u64, folder: &Path) -> Result<Sample, String> {
     }
     let (name, type_name) = ("result".to_owned(), "global uint *".to_owned());
     let result = Parameter { name, type_name, passing: Passing::Global, bytes: vec![0; 4], significant: vec![true; 4] };
-    Ok(Sample { source, flags: "-cl-std=CL2.0".to_owned(), kernel, work_items: 1, parameters: vec![result] })
+    Ok(Sample {
+        source,
+        flags: "-cl-std=CL2.0".to_owned(),
+        needs_features: false,
+        kernel,
+        work_items: 1,
+        parameters: vec![result],
+    })
 }
 
 /// Makes the names outside functions unique to the seed, and drops the second `L` of literals: `long` has 64 bits.

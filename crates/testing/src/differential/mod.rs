@@ -19,6 +19,8 @@ use crate::{Build, Rig, case, generator};
 pub struct Sample {
     pub source: String,
     pub flags: String,
+    /// The flags rule out SwiftShader.
+    pub needs_features: bool,
     pub kernel: String,
     pub work_items: usize,
     pub parameters: Vec<Parameter>,
@@ -107,8 +109,8 @@ impl Batch {
             let Some(results) = results else { continue };
             let path = folder.join(format!("{}-{seed}.cl", self.origin.name()));
             write(&path, &sample.to_test(&results))?;
-            let turn = seed as usize % Build::ALL.len();
-            let builds = if self.every_build { &Build::ALL } else { &Build::ALL[turn..=turn] };
+            let turn = seed as usize % sample.builds().len();
+            let builds = if self.every_build { sample.builds() } else { &sample.builds()[turn..=turn] };
             match case::run(rig, &path, builds) {
                 Ok(()) => std::fs::remove_file(&path).map_err(|error| error.to_string())?,
                 Err(cause) => failures.push(format!("{}\n{cause}", path.display())),
@@ -124,12 +126,18 @@ impl Batch {
 }
 
 impl Sample {
+    fn builds(&self) -> &'static [Build] {
+        if self.needs_features { &Build::ALL[..2] } else { &Build::ALL }
+    }
+
     /// The execution test which expects that the arguments end up as `results`.
     fn to_test(&self, results: &[Vec<u8>]) -> String {
         let list =
             |items: Vec<String>| items.chunks(28).map(|line| line.join(",")).collect::<Vec<_>>().join(",\n//   ");
         let items = self.work_items;
-        let mut text = format!("// flags: {}\n// run: {} --global {items} --local {items}\n", self.flags, self.kernel);
+        let only = if self.needs_features { "// only: lavapipe\n" } else { "" };
+        let mut text =
+            format!("// flags: {}\n{only}// run: {} --global {items} --local {items}\n", self.flags, self.kernel);
         for Parameter { name, passing, bytes, .. } in &self.parameters {
             text += &match passing {
                 Passing::Same(other) => format!("//   {name}=same:{}\n", self.parameters[*other].name),

@@ -11,8 +11,7 @@ pub fn reduce(origin: Origin, seed: u64, folder: &Path) -> Result<(PathBuf, Stri
     let scratch = Scratch::new(folder)?;
     let mut trial = Trial { path: scratch.0.join("trial.cl"), worker: Worker::default(), folder: &scratch.0 };
     let mut sample = origin.sample(seed, &scratch.0)?;
-    let failing =
-        crate::Build::ALL.into_iter().find_map(|build| Some((build, trial.failure(&sample, &build.to_string())?)));
+    let failing = sample.builds().iter().find_map(|build| Some((build, trial.failure(&sample, &build.to_string())?)));
     let (build, (mut test, mut cause)) = failing.ok_or("the program does not fail")?;
     let kind = kind_of(&cause);
 

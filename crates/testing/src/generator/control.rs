@@ -17,7 +17,7 @@ pub(super) struct Body {
     pub text: String,
     pub level: Level,
     pub pure: bool,
-    /// What it returns, if it may return early.
+    /// What it returns. The kernel has `None`: it never returns early, because of its barriers.
     pub result: Option<Option<TypeId>>,
     /// The counters of its loops. They are declared first, so that a jump into a loop finds them initialized.
     pub counters: Vec<String>,
@@ -43,6 +43,10 @@ struct Context {
 }
 
 impl Body {
+    pub fn is_kernel(&self) -> bool {
+        self.result.is_none()
+    }
+
     pub fn affords(&self, cost: usize) -> bool {
         self.cost + self.repeats.max(1) * cost <= MAX_COST
     }

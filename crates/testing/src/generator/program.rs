@@ -11,6 +11,19 @@ use crate::differential::{Parameter, Passing, Sample};
 /// Enough for their paths to differ, and for their shares of memory to meet within words.
 const WORK_ITEMS: usize = 4;
 
+const ANY_TARGET: [&str; 8] = [
+    "--by-value uniform",
+    "--pack-values",
+    "--constant-arguments storage",
+    "--constant-buffer-from 0",
+    "--pointer-bits 64",
+    "--disable storage8,storage16",
+    "--check",
+    "-g",
+];
+const WITH_FEATURES: [&str; 5] =
+    ["--physical-addressing", "--target vulkan1.0", "--target vulkan1.1", "--target vulkan1.2", "--target minimal"];
+
 /// The kernel while it is being written.
 #[derive(Default)]
 struct Kernel {
@@ -46,13 +59,29 @@ impl Generator {
         let name = format!("test{}", self.suffix);
         let list: Vec<_> = kernel.parameters.iter().map(|it| format!("{} {}", it.type_name, it.name)).collect();
         self.finish_function(&format!("kernel void {name}({})", list.join(", ")));
+        let (flags, needs_features) = self.flags();
         Sample {
             source: without_unused_types(&self.text),
-            flags: if self.mix.generic { "-cl-std=CL2.0" } else { "-cl-std=CL1.2" }.to_owned(),
+            flags,
+            needs_features,
             kernel: name,
             work_items: WORK_ITEMS,
             parameters: std::mem::take(&mut kernel.parameters),
         }
+    }
+
+    /// Options that must not change the result, and whether they ask for more than the minimal target has.
+    fn flags(&mut self) -> (String, bool) {
+        let mut flags = vec![if self.mix.generic {
+            self.random.pick(&["-cl-std=CL2.0", "-cl-std=CL3.0"])
+        } else {
+            "-cl-std=CL1.2"
+        }];
+        flags.extend(ANY_TARGET.into_iter().filter(|_| self.random.chance(10)));
+        flags.extend((!self.mix.aliasing && self.random.chance(30)).then_some("--distinct-arguments"));
+        let needs_features = self.random.chance(15);
+        flags.extend(needs_features.then(|| self.random.pick(&WITH_FEATURES)));
+        (flags.join(" "), needs_features)
     }
 
     fn constant_table(&mut self) {
@@ -120,7 +149,8 @@ impl Generator {
 
     /// Adds memory that the kernel initializes itself: a local argument or variable, or a program-scope variable.
     fn scratch_memory(&mut self, kernel: &mut Kernel) {
-        let (name, ty) = (self.global_name("shared"), self.random_aggregate(Content::Values));
+        let (name, ty) = (self.global_name("shared"), self.random_aggregate(Content::Pointers));
+        let Some(value) = self.initializer(ty, 0, Some(0)).filter(|_| !self.ty(ty).holds_mortal) else { return };
         let (type_name, choice) = (self.ty(ty).name.clone(), self.random.below(3));
         let space = if choice == 0 && self.mix.generic { Space::Global } else { Space::Local };
         match space {
@@ -129,8 +159,7 @@ impl Generator {
             _ => self.line(&format!("local {type_name} {name}[{WORK_ITEMS}];")),
         }
         // An array cannot be assigned, but a struct around it can.
-        let (wrapper, value) =
-            (self.global_name("Whole"), self.initializer(ty, 0, Some(0)).expect("it holds no pointer"));
+        let wrapper = self.global_name("Whole");
         self.text += &format!("typedef struct {{ {type_name} all; }} {wrapper};\n");
         self.line(&format!("*({wrapper}{} *)&{name}[id] = ({wrapper}){{{value}}}; // keep", space.keyword()));
         self.declare(&format!("{name}[id]"), ty, space, true);

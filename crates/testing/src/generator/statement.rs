@@ -31,13 +31,18 @@ impl Generator {
     fn writable(&mut self, accept: &dyn Fn(&Kind) -> bool) -> Option<Place> {
         self.place(DEPTH, &|it, place| {
             let ty = it.ty(place.ty);
-            place.facts.writable && (place.facts.direct || !ty.holds_mortal) && accept(&ty.kind)
+            place.facts.writable && (place.facts.direct || it.body.is_kernel() || !ty.holds_mortal) && accept(&ty.kind)
         })
     }
 
     /// The level as long as which the pointers in a value must last, to be stored in a place.
     fn level_for(&self, place: &Place) -> Level {
-        if self.ty(place.ty).holds_mortal { place.facts.targets } else { self.body.level }
+        match self.ty(place.ty).holds_mortal {
+            true if place.facts.direct => place.facts.targets,
+            // Whatever the place is, the kernel's outermost variables outlive it.
+            true => 1,
+            false => self.body.level,
+        }
     }
 
     fn assignment(&mut self) -> Option<String> {
