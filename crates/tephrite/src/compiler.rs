@@ -8,6 +8,11 @@ use tephrite_vulkan::{Observer, Place};
 
 use crate::{Language, Options, front_end};
 
+/// The stack that is enough for source that is nested up to the limits.
+///
+/// With the cargo feature `stack-growth`, a compilation on a thread that has less moves to a stack of its own.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 8 << 20 } else { 3 << 19 };
+
 /// An input.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
@@ -94,12 +99,13 @@ pub struct Compiler<'a> {
     pub(crate) options: &'a Options,
     files: &'a dyn Files,
     on_stage: StageHook<'a>,
+    has_large_stack: bool,
 }
 
 impl<'a> Compiler<'a> {
     /// A compiler that finds no included files but its own headers.
     pub fn new(options: &'a Options) -> Self {
-        Self { options, files: &NoFiles, on_stage: &|_, _| {} }
+        Self { options, files: &NoFiles, on_stage: &|_, _| {}, has_large_stack: false }
     }
 
     /// Reads included files through `files`: [`FileSystem`](crate::FileSystem), or a function from a path to its bytes.
@@ -110,6 +116,11 @@ impl<'a> Compiler<'a> {
     /// Calls `on_stage` with the IR after `front-end` and after each of [`STAGES`](crate::vulkan::STAGES).
     pub fn on_stage(self, on_stage: StageHook<'a>) -> Self {
         Self { on_stage, ..self }
+    }
+
+    /// Promises that the thread has [`STACK_BYTES`] of stack to spare, which saves asking the system.
+    pub fn has_large_stack(self, has_large_stack: bool) -> Self {
+        Self { has_large_stack, ..self }
     }
 
     /// Compiles a GLSL shader, or OpenCL C sources and objects, to one SPIR-V module.
@@ -124,8 +135,10 @@ impl<'a> Compiler<'a> {
         let language = self.common_language(sources)?;
         let mut context = self.context();
         let units: Vec<_> = sources.iter().map(|&source| self.unit(source)).collect();
-        let module = front_end::compile(language, &mut context, &units, self.options);
-        let words = module.and_then(|module| self.back_end(&mut context, module));
+        let words = self.with_enough_stack(|| {
+            let module = front_end::compile(language, &mut context, &units, self.options)?;
+            self.back_end(&mut context, module)
+        });
         conclude(&context, words)
     }
 
@@ -136,7 +149,8 @@ impl<'a> Compiler<'a> {
             return Err(format!("`{}` is an object, so it cannot be preprocessed", source.name).into());
         }
         let mut context = self.context();
-        let text = front_end::preprocess(language, &mut context, self.unit(source), self.options);
+        let text =
+            self.with_enough_stack(|| front_end::preprocess(language, &mut context, self.unit(source), self.options));
         conclude(&context, text)
     }
 
@@ -149,6 +163,14 @@ impl<'a> Compiler<'a> {
             }
         }
         Ok(language)
+    }
+
+    pub(crate) fn with_enough_stack<T>(&self, work: impl FnOnce() -> T) -> T {
+        match self.has_large_stack {
+            #[cfg(feature = "stack-growth")]
+            false => stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, work),
+            _ => work(),
+        }
     }
 
     pub(crate) fn context(&self) -> Context {

@@ -28,7 +28,7 @@ mod object;
 mod options;
 
 pub use assembly::{assemble, read_module};
-pub use compiler::{Compiler, Error, Output, Source};
+pub use compiler::{Compiler, Error, Output, STACK_BYTES, Source};
 pub use files::FileSystem;
 pub use options::{Language, Options};
 pub use tephrite_source::{

@@ -25,10 +25,11 @@ impl Compiler<'_> {
         for &source in sources {
             if let Some(units) = object::read(source.name, source.text) {
                 units?.into_iter().for_each(|unit| writer.add(unit));
-            } else if tephrite_opencl::check(&mut context, self.unit(source), &options) {
+            } else if self.with_enough_stack(|| tephrite_opencl::check(&mut context, self.unit(source), &options)) {
                 // The check has given the warnings, so this second reading has a context of its own.
                 let mut quiet = Context::default();
-                let text = front_end::preprocess(Language::OpenCl, &mut quiet, self.unit(source), self.options);
+                let print = || front_end::preprocess(Language::OpenCl, &mut quiet, self.unit(source), self.options);
+                let text = self.with_enough_stack(print);
                 writer.add(StoredUnit { name: source.name, flags: &flags, text: &conclude(&quiet, text)?.code });
             }
         }

@@ -115,7 +115,8 @@ impl Job {
         let texts = self.inputs.iter().map(|path| io::read(path)).collect::<Result<Vec<_>>>()?;
         let sources: Vec<_> =
             self.inputs.iter().zip(&texts).map(|(path, text)| Source::new(io::display_name(path), text)).collect();
-        let result = self.produce(Compiler::new(&self.options).files(&FileSystem).on_stage(&finished), &sources);
+        let compiler = Compiler::new(&self.options).files(&FileSystem).on_stage(&finished).has_large_stack(cfg!(unix));
+        let result = self.produce(compiler, &sources);
         *log.borrow_mut() +=
             &self.style.render(result.as_ref().map_or_else(|error| &error.reports, |output| &output.warnings));
         let mut output = result.map_err(|_| Failure::Reported(1))?;

@@ -17,7 +17,8 @@ fn runs_source_assembly_and_binaries_on_each_device() {
     folder.ok("compile 'my k.cl' -o k.spvasm --target minimal");
     let devices = folder.ok("run --devices");
     assert!(devices.contains("lavapipe") && devices.contains("SwiftShader"), "{devices}");
-    for (file, device) in [("'my k.cl'", "lavapipe"), ("'my k.cl' k", "SwiftShader"), ("k.spv", "0"), ("k.spvasm", "1")] {
+    for (file, device) in [("'my k.cl'", "lavapipe"), ("'my k.cl' k", "SwiftShader"), ("k.spv", "0"), ("k.spvasm", "1")]
+    {
         assert_eq!(run(&folder, &format!("{file} v=1,2,3 by=-2 --device {device}")), "v = -2, -4, -6\n");
     }
     folder.fails("run k.spv --device voodoo", 1, "no Vulkan device matches `voodoo`");
@@ -93,9 +94,13 @@ fn runs_modules_with_the_interface_of_clspv() {
                       if (i == 0) printf(\"%d\\n\", ++calls);\n\
                   }";
     let folder = Folder::with(&[("k.cl", source)]);
-    let common = "-cl-std=CL2.0 -spv-version=1.5 -cl-kernel-arg-info -enable-printf -module-constants-in-storage-buffer";
-    let by_address =
-        ["ConstantDataPointerPushConstant", "ProgramScopeVariablePointerPushConstant", "PrintfBufferPointerPushConstant"];
+    let common =
+        "-cl-std=CL2.0 -spv-version=1.5 -cl-kernel-arg-info -enable-printf -module-constants-in-storage-buffer";
+    let by_address = [
+        "ConstantDataPointerPushConstant",
+        "ProgramScopeVariablePointerPushConstant",
+        "PrintfBufferPointerPushConstant",
+    ];
     for (flags, instructions) in [
         ("", &["ArgumentPodPushConstant", "WorkgroupVariableSize"][..]),
         ("-cluster-pod-kernel-args=0 -pod-ubo", &["ArgumentPodUniform"]),
@@ -123,5 +128,8 @@ fn the_examples_run_as_they_say() {
             None => assert!(printed.contains(" = "), "{command}"),
         }
     }
-    assert_eq!(run(&folder, "examples/histogram.cl bytes=0..256 counts=zeros:16 --global 256").matches("16").count(), 16);
+    assert_eq!(
+        run(&folder, "examples/histogram.cl bytes=0..256 counts=zeros:16 --global 256").matches("16").count(),
+        16
+    );
 }
