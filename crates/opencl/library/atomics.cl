@@ -1,21 +1,27 @@
 // Atomic functions (6.15.12): those of OpenCL 1.x and their extensions, C11's, and cl_ext_float_atomics.
 
 #define ATOMIC_INTEGERS (int, true, S) (uint, true, U) (long, int64_atomics, S) (ulong, int64_atomics, U)
-#define ATOMIC_TYPES (int, true) (uint, true) (float, true) (long, int64_atomics) (ulong, int64_atomics) (double, int64_atomics)
+#define ATOMIC_TYPES (int, true) (uint, true) (float, true) (long, int64_atomics) (ulong, int64_atomics) \
+    (double, int64_atomics)
 #define ATOMIC_ARITHMETIC (add, Add) (sub, Sub) (and, And) (or, Or) (xor, Xor) (min, ${SIGN}Min) (max, ${SIGN}Max)
 
 // The functions of OpenCL 1.x order nothing.
 
-template <PREFIX: atomic atom, (T, NEEDS, SIGN): ATOMIC_INTEGERS, (NAME, OP): ATOMIC_ARITHMETIC (xchg, Exchange), A: SHARED>
-when (NEEDS) T ${PREFIX}_$NAME(A volatile T *p, T value) = special(Atomic(AtomicOp::OP, Order::Relaxed));
+#define HAS_SPACE (A != generic || generic_address_space)
+#define HAS_OLD_FORM (PREFIX == atom || T in int uint) && HAS_SPACE && NEEDS
 
-template <A: SHARED> float atomic_xchg(A volatile float *p, float value) = special(Atomic(AtomicOp::Exchange, Order::Relaxed));
+template <PREFIX: atomic atom, (T, NEEDS, SIGN): ATOMIC_INTEGERS, (NAME, OP): ATOMIC_ARITHMETIC (xchg, Exchange),
+          A: SHARED>
+when (HAS_OLD_FORM) T ${PREFIX}_$NAME(A volatile T *p, T value) = special(Atomic(AtomicOp::OP, Order::Relaxed));
 
-template <PREFIX: atomic atom, (T, NEEDS, SIGN): ATOMIC_INTEGERS, A: SHARED> when (NEEDS)
+template <A: SHARED> when (HAS_SPACE)
+float atomic_xchg(A volatile float *p, float value) = special(Atomic(AtomicOp::Exchange, Order::Relaxed));
+
+template <PREFIX: atomic atom, (T, NEEDS, SIGN): ATOMIC_INTEGERS, A: SHARED> when (HAS_OLD_FORM)
 T ${PREFIX}_cmpxchg(A volatile T *p, T expected, T value) = special(Atomic(AtomicOp::CompareExchange, Order::Relaxed));
 
 template <PREFIX: atomic atom, (NAME, STEP): (inc, add) (dec, sub), (T, NEEDS, SIGN): ATOMIC_INTEGERS, A: SHARED>
-when (NEEDS) inline T ${PREFIX}_$NAME(A volatile T *p) { return atomic_$STEP(p, (T)1); }
+when (HAS_OLD_FORM) inline T ${PREFIX}_$NAME(A volatile T *p) { return atom_$STEP(p, (T)1); }
 
 // Those of C11 have three forms: plain, with an order, and with an order and a scope.
 
@@ -29,7 +35,8 @@ when (NEEDS) inline T ${PREFIX}_$NAME(A volatile T *p) { return atomic_$STEP(p, 
 #define UPDATE special(Atomic(AtomicOp::OP, Order::AcquireRelease))
 
 template <C11_UPDATES> when (HAS_UPDATE) T atomic_$NAME(A volatile atomic_$T *p, T value) = UPDATE;
-template <C11_UPDATES> when (HAS_UPDATE) T atomic_${NAME}_explicit(A volatile atomic_$T *p, T value, uint order) = UPDATE;
+template <C11_UPDATES> when (HAS_UPDATE)
+T atomic_${NAME}_explicit(A volatile atomic_$T *p, T value, uint order) = UPDATE;
 template <C11_UPDATES> when (HAS_UPDATE)
 T atomic_${NAME}_explicit(A volatile atomic_$T *p, T value, uint order, uint scope) = UPDATE;
 
@@ -52,10 +59,12 @@ inline T atomic_fetch_sub_explicit(A volatile atomic_$T *p, T value, uint order,
 
 template <ANY_ATOMIC> when (NEEDS) T atomic_load(A const volatile atomic_$T *p) = ATOMIC_LOAD;
 template <ANY_ATOMIC> when (NEEDS) T atomic_load_explicit(A const volatile atomic_$T *p, uint order) = ATOMIC_LOAD;
-template <ANY_ATOMIC> when (NEEDS) T atomic_load_explicit(A const volatile atomic_$T *p, uint order, uint scope) = ATOMIC_LOAD;
+template <ANY_ATOMIC> when (NEEDS)
+T atomic_load_explicit(A const volatile atomic_$T *p, uint order, uint scope) = ATOMIC_LOAD;
 
 template <ANY_ATOMIC> when (NEEDS) void atomic_store(A volatile atomic_$T *p, T value) = ATOMIC_STORE;
-template <ANY_ATOMIC> when (NEEDS) void atomic_store_explicit(A volatile atomic_$T *p, T value, uint order) = ATOMIC_STORE;
+template <ANY_ATOMIC> when (NEEDS)
+void atomic_store_explicit(A volatile atomic_$T *p, T value, uint order) = ATOMIC_STORE;
 template <ANY_ATOMIC> when (NEEDS)
 void atomic_store_explicit(A volatile atomic_$T *p, T value, uint order, uint scope) = ATOMIC_STORE;
 

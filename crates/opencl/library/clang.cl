@@ -4,7 +4,8 @@ public any __builtin_expect(any value, any expected) = special(Identity);
 public any __builtin_expect_with_probability(any value, any expected, any probability) = special(Identity);
 public any __builtin_unpredictable(any value) = special(Identity);
 public void __builtin_assume(bool condition) = special(Identity);
-template <A: READABLE> public A void *__builtin_assume_aligned(A const void *p, size_t alignment, ...) = special(Identity);
+template <A: READABLE>
+public A void *__builtin_assume_aligned(A const void *p, size_t alignment, ...) = special(Identity);
 template <A: READABLE> public void __builtin_prefetch(A const void *p, ...) = special(Identity);
 
 // Neither may be reached, and Vulkan has no way to stop a launch.
@@ -32,12 +33,14 @@ public inline bool __builtin_${NAME}_overflow(T a, T b, A T *result) {
     return (*result = a OPERATOR b) != ${NAME}_sat(a, b);
 }
 
-template <T: INTEGERS, A: WRITABLE, BITS = bits_of(T)> public inline bool __builtin_mul_overflow(T a, T b, A T *result) {
+template <T: INTEGERS, A: WRITABLE, BITS = bits_of(T)>
+public inline bool __builtin_mul_overflow(T a, T b, A T *result) {
     T low = *result = a * b;
     return mul_hi(a, b) != (low < 0 ? (T)-1 : (T)0);
 }
 
-template <A: WRITABLE, B: READABLE> public A void *__builtin_memcpy(A any *to, B const any *from, size_t size) = special(Copy);
+template <A: WRITABLE, B: READABLE>
+public A void *__builtin_memcpy(A any *to, B const any *from, size_t size) = special(Copy);
 
 template <A: WRITABLE, B: READABLE> public A void *__builtin_memmove(A void *to, B const void *from, size_t size) {
 #if A == B || A == generic && B != constant || B == generic
@@ -65,8 +68,8 @@ template <NAME: isgreater isgreaterequal isless islessequal islessgreater isunor
 public int __builtin_$NAME(T a, T b) = call(NAME);
 
 #define C_FLOATS (SUFFIX, T): (f, float) (f16, half) (_, double)
-#define C_UNARY_MATH acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 exp10 expm1 fabs floor lgamma \
-    log log2 log10 log1p logb rint round sin sinh sqrt tan tanh tgamma trunc
+#define C_UNARY_MATH acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 exp10 expm1 fabs floor \
+    lgamma log log2 log10 log1p logb rint round sin sinh sqrt tan tanh tgamma trunc
 #define C_BINARY_MATH atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder
 
 template <NAME: C_UNARY_MATH, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x) = call(NAME);

@@ -2,7 +2,8 @@
 // work-items Vulkan does not promise to be consecutive.
 
 // Each type with its least and greatest values.
-#define NUMBER_RANGES INTEGER_RANGES (float, -INFINITY, INFINITY) (half, -INFINITY, INFINITY) (double, -INFINITY, INFINITY)
+#define NUMBER_RANGES INTEGER_RANGES (float, -INFINITY, INFINITY) (half, -INFINITY, INFINITY) \
+    (double, -INFINITY, INFINITY)
 #define COLLECTIVE_TYPES int uint long ulong FLOATS
 
 template <T: NUMBERS> inline T __combine_add(T a, T b) { return a + b; }
@@ -31,7 +32,9 @@ template <NAME: add min max, T: COLLECTIVE_TYPES> T __work_group_$NAME(T x, uint
         if (id - start < TILE) tile[id - start] = x;
         barrier(CLK_LOCAL_MEM_FENCE);
         // The first work-items scan a row each.
-        for (uint i = id * ROW + 1; i < min(id * ROW + ROW, length); i++) tile[i] = __combine_$NAME(tile[i - 1], tile[i]);
+        for (uint i = id * ROW + 1; i < min(id * ROW + ROW, length); i++) {
+            tile[i] = __combine_$NAME(tile[i - 1], tile[i]);
+        }
         barrier(CLK_LOCAL_MEM_FENCE);
         uint wanted = min(sub_sat(count, start), length);
         for (uint row = 0; row < wanted; row += ROW) result = __combine_$NAME(result, tile[min(row + ROW, wanted) - 1]);
@@ -40,7 +43,8 @@ template <NAME: add min max, T: COLLECTIVE_TYPES> T __work_group_$NAME(T x, uint
     return result;
 }
 
-template <(KIND, COUNT): (reduce, UINT_MAX) (scan_inclusive, get_local_linear_id() + 1) (scan_exclusive, get_local_linear_id()),
+template <(KIND,
+          COUNT): (reduce, UINT_MAX) (scan_inclusive, get_local_linear_id() + 1) (scan_exclusive, get_local_linear_id()),
           NAME: add min max, T: COLLECTIVE_TYPES>
 inline T work_group_${KIND}_$NAME(T x) { return __work_group_$NAME(x, (uint)(COUNT)); }
 

@@ -44,8 +44,8 @@ template <E: FLOATS> inline E length(E p) { return fabs(p); }
 template <N: 2 3 4> inline half length(half$N p) { return fast_length(convert_float$N(p)); }
 template <N: 2 3 4> when (relaxed_math) float length(float$N p) = call(fast_length);
 
-// Where the sum of squares is below SMALL it has lost bits, and above LARGE it may have overflowed. Scaling the point by
-// UP or by DOWN, its inverse, brings it into range.
+// Where the sum of squares is below SMALL it has lost bits, and above LARGE it may have overflowed. Scaling the point
+// by UP or by DOWN, its inverse, brings it into range.
 #define SQUARE_RANGES (float, 0x1p-100f, 0x1p120f, 0x1p90f, 0x1p-90f) (double, 0x1p-900, 0x1p1000, 0x1p600, 0x1p-600)
 
 template <(E, SMALL, LARGE, UP, DOWN): SQUARE_RANGES, T: ${E}2 ${E}3 ${E}4> E length(T p) {

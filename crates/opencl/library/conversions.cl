@@ -30,7 +30,9 @@ inline TO convert_${TO}_sat_$R(FROM x) { return convert_${TO}_sat(ROUND(x)); }
 template <R: _ _rte, N: _ WIDTHS>
 inline half$N convert_half$N$R(double$N x) { return as_half$N(convert_ushort$N(__half_bits_rte(x))); }
 template <N: _ WIDTHS>
-inline float$N convert_float${N}_rte(uint$N x) { return convert_float$N(x >> 16) * 0x1p16f + convert_float$N(x & 0xffffu); }
+inline float$N convert_float${N}_rte(uint$N x) {
+    return convert_float$N(x >> 16) * 0x1p16f + convert_float$N(x & 0xffffu);
+}
 
 template <R: _ _rte, TO: gen(FLOATS), E: NUMBERS, FROM = like(E, TO)> TO convert_$TO$R(FROM x) = special(Convert);
 

@@ -2,7 +2,8 @@
 
 // Each image with the lanes of OpenCL's coordinates, those that Vulkan takes of them, and how many those are.
 #define COLOUR_IMAGES \
-    (image2d_t, 2, .xy, 2) (image3d_t, 4, .xyz, 3) (image2d_array_t, 4, .xyz, 3) (image1d_t, _, _, _) (image1d_array_t, 2, .xy, 2)
+    (image2d_t, 2, .xy, 2) (image3d_t, 4, .xyz, 3) (image2d_array_t, 4, .xyz, 3) (image1d_t, _, _, _) \
+    (image1d_array_t, 2, .xy, 2)
 #define DEPTH_IMAGES (image2d_depth_t, 2, .xy, 2) (image2d_array_depth_t, 4, .xyz, 3)
 #define BUFFER_IMAGES (image1d_buffer_t, _, _, _)
 #define ALL_IMAGES (I, N, USED, COUNT): COLOUR_IMAGES DEPTH_IMAGES BUFFER_IMAGES
@@ -10,16 +11,20 @@
 #define ACCESSES read_only write_only read_write
 
 // Each function's suffix with the type of the image's texel, that of the function's, and the lanes that it takes.
-#define TEXELS (SUFFIX, E, T, LANES): (f, float, float4, _) (i, int, int4, _) (ui, uint, uint4, _) (h, float, half4, _) (f, float, float, .x)
-#define HAS_TEXEL (I in image2d_depth_t image2d_array_depth_t && T == float || !(I in image2d_depth_t image2d_array_depth_t) && T != float)
+#define TEXELS (SUFFIX, E, T, LANES): (f, float, float4, _) (i, int, int4, _) (ui, uint, uint4, _) \
+    (h, float, half4, _) (f, float, float, .x)
+#define IS_DEPTH (I in image2d_depth_t image2d_array_depth_t)
+#define HAS_TEXEL (IS_DEPTH && T == float || !IS_DEPTH && T != float)
 
 #define LEVEL literal(image_operands::Lod)
 
 template <E: float int uint, SAMPLED_IMAGES>
 ${E}4 __read_$E(read_only I image, int$COUNT at) = spirv(ImageFetch, whole, reads, operands(image, at, LEVEL, 0));
-template <E: float int uint> ${E}4 __read_$E(read_only image1d_buffer_t image, int at) = spirv(ImageFetch, whole, reads);
+template <E: float int uint>
+${E}4 __read_$E(read_only image1d_buffer_t image, int at) = spirv(ImageFetch, whole, reads);
 template <E: float int uint, ALL_IMAGES>
-${E}4 __read_$E(read_write I image, int$COUNT at) = spirv(ImageRead, whole, reads, capability(StorageImageReadWithoutFormat));
+${E}4 __read_$E(read_write I image, int$COUNT at) =
+    spirv(ImageRead, whole, reads, capability(StorageImageReadWithoutFormat));
 
 template <ALL_IMAGES, TEXELS, ACCESS: read_only read_write> when (HAS_TEXEL)
 inline T read_image$SUFFIX(ACCESS I image, int$N at) {
@@ -30,7 +35,8 @@ inline T read_image$SUFFIX(ACCESS I image, int$N at) {
     return convert_$T(texel LANES);
 }
 
-template <E: float int uint, ALL_IMAGES, ACCESS: write_only read_write> void __write(ACCESS I image, int$COUNT at, ${E}4 texel) =
+template <E: float int uint, ALL_IMAGES, ACCESS: write_only read_write>
+void __write(ACCESS I image, int$COUNT at, ${E}4 texel) =
     spirv(ImageWrite, whole, writes, capability(StorageImageWriteWithoutFormat));
 
 template <ALL_IMAGES, TEXELS, ACCESS: write_only read_write, W = like(E, T)> when (HAS_TEXEL)
@@ -52,7 +58,8 @@ template <ALL_IMAGES, ACCESS: ACCESSES> inline int get_image_width(ACCESS I imag
 
 #define PLANAR_IMAGES image2d_t image2d_array_t image2d_depth_t image2d_array_depth_t
 
-template <I: PLANAR_IMAGES image3d_t, ACCESS: ACCESSES> inline int get_image_height(ACCESS I image) { return __size(image).y; }
+template <I: PLANAR_IMAGES image3d_t, ACCESS: ACCESSES>
+inline int get_image_height(ACCESS I image) { return __size(image).y; }
 template <ACCESS: ACCESSES> inline int get_image_depth(ACCESS image3d_t image) { return __size(image).z; }
 template <I: PLANAR_IMAGES, ACCESS: ACCESSES> inline int2 get_image_dim(ACCESS I image) { return __size(image).xy; }
 template <ACCESS: ACCESSES> inline int4 get_image_dim(ACCESS image3d_t image) { return (int4)(__size(image), 0); }
@@ -62,7 +69,8 @@ inline size_t get_image_array_size(ACCESS I image) { return __size(image).LAYERS
 
 template <ALL_IMAGES, ACCESS: ACCESSES> int get_image_channel_order(ACCESS I image) = query(ChannelOrder);
 template <ALL_IMAGES, ACCESS: ACCESSES> int get_image_channel_data_type(ACCESS I image) = query(ChannelType);
-template <SAMPLED_IMAGES> int get_image_num_mip_levels(read_only I image) = spirv(ImageQueryLevels, whole, capability(ImageQuery));
+template <SAMPLED_IMAGES>
+int get_image_num_mip_levels(read_only I image) = spirv(ImageQueryLevels, whole, capability(ImageQuery));
 
 template <(KIND, SAMPLER): (_, sampled) (_normalized, sampled_normalized), E: float int uint, SAMPLED_IMAGES>
 ${E}4 __sample${KIND}_$E(read_only I image, sampler_t sampler, float$COUNT at, float level) =
@@ -72,10 +80,11 @@ uint __sampler_mask(sampler_t sampler) = query(SamplerMask);
 
 bool __samples_volumes(void) = special(SamplesVolumes);
 
-// Vulkan takes unnormalized coordinates only for plain 1D and 2D images, so for volumes and arrays they are scaled here.
-// The host then binds a normalized sampler in place of the argument, which the plain images may share.
-// Aiming at the middle of the nearest texel keeps the rounding of the division from picking its neighbour.
-template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T __read_scaled$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
+// Vulkan takes unnormalized coordinates only for plain 1D and 2D images, so for volumes and arrays they are scaled
+// here. The host then binds a normalized sampler in place of the argument, which the plain images may share. Aiming at
+// the middle of the nearest texel keeps the rounding of the division from picking its neighbour.
+template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL)
+inline T __read_scaled$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
     float$COUNT point = at USED;
     uint mask = __sampler_mask(sampler);
     if (!(mask & CLK_NORMALIZED_COORDS_TRUE)) {
@@ -89,14 +98,16 @@ template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T __read_scaled$SUFFIX
     return convert_$T(__sample_normalized_$E(image, sampler, point, 0.0f) LANES);
 }
 
-template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
+template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL)
+inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
     if (__samples_volumes()) return __read_scaled$SUFFIX(image, sampler, at);
     return convert_$T(__sample_$E(image, sampler, at USED, 0.0f) LANES);
 }
 
 // With integer coordinates the sampler is unnormalized and takes the nearest texel. A quarter moves the point off the
 // texel's edge, and does not change which layer is nearest.
-template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL) inline T read_image$SUFFIX(read_only I image, sampler_t sampler, int$N at) {
+template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL)
+inline T read_image$SUFFIX(read_only I image, sampler_t sampler, int$N at) {
     return read_image$SUFFIX(image, sampler, convert_float$N(at) + 0.25f);
 }
 
@@ -112,8 +123,9 @@ inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at, flo
     (image2d_array_depth_t, 4, .xyz, 3, 2, .xy, 2) (image3d_t, 4, .xyz, 3, 4, .xyz, 3)
 
 template <E: float int uint, GRADIENTS>
-${E}4 __sample_$E(read_only I image, sampler_t sampler, float$COUNT at, float${G_COUNT} along_x, float${G_COUNT} along_y) =
-    spirv(ImageSampleExplicitLod, whole, reads, operands(sampled(image), at, literal(image_operands::Grad), along_x, along_y));
+${E}4 __sample_$E(read_only I image, sampler_t sampler, float$COUNT at, float$G_COUNT along_x, float$G_COUNT along_y) =
+    spirv(ImageSampleExplicitLod, whole, reads,
+        operands(sampled(image), at, literal(image_operands::Grad), along_x, along_y));
 
 template <GRADIENTS, TEXELS> when (HAS_TEXEL)
 inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at, float$G along_x, float$G along_y) {

@@ -121,7 +121,8 @@ inline S bitfield_extract_signed(T base, uint offset, uint count) {
 }
 
 // The signs of the two operands, their types, and the type of the result.
-#define DOT_PRODUCTS (uu, uchar4, uchar4, uint) (ss, char4, char4, int) (us, uchar4, char4, int) (su, char4, uchar4, int)
+#define DOT_PRODUCTS (uu, uchar4, uchar4, uint) (ss, char4, char4, int) (us, uchar4, char4, int) \
+    (su, char4, uchar4, int)
 
 template <(SIGNS, R, OP): (uu, uint, UDot) (ss, int, SDot) (su, int, SUDot)> when (dot_product)
 R dot_4x8packed_${SIGNS}_$R(uint a, uint b) =
@@ -137,7 +138,9 @@ inline R dot_4x8packed_${SIGNS}_$R(uint a, uint b) {
 }
 
 template <(SIGNS, A, B, R): DOT_PRODUCTS>
-inline R dot_acc_sat_4x8packed_${SIGNS}_$R(uint a, uint b, R sum) { return add_sat(dot_4x8packed_${SIGNS}_$R(a, b), sum); }
+inline R dot_acc_sat_4x8packed_${SIGNS}_$R(uint a, uint b, R sum) {
+    return add_sat(dot_4x8packed_${SIGNS}_$R(a, b), sum);
+}
 
 template <(SIGNS, A, B, R): DOT_PRODUCTS>
 inline R dot(A a, B b) { return dot_4x8packed_${SIGNS}_$R(as_uint(a), as_uint(b)); }

@@ -24,6 +24,12 @@ inline float$N vload${KIND}_half$N(size_t offset, A const half *p) {
     return __from_half_bits(__load${KIND}_bits$N(offset, p));
 }
 
+// clspv's own forms, which take the halves as words.
+template <(N, WORDS): (2, uint) (4, uint2), A: READABLE>
+public inline float$N __clspv_vloada_half$N(size_t offset, A const WORDS *p) {
+    return vloada_half$N(offset, (A const half *)p);
+}
+
 when (relaxed_math) lanewise inline uint __half_bits(float x) { return __pack_halves((float2)(x, 0.0f)); }
 template <T: gen(float double), U = like(uint, T)> U __half_bits(T x) = call(__half_bits_rte);
 
@@ -47,6 +53,8 @@ inline event_t async_work_group_copy(TO T *to, FROM const T *from, size_t count,
     return async_work_group_strided_copy(to, from, count, (size_t)1, event);
 }
 
-inline void wait_group_events(int count, generic event_t *events) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+inline void wait_group_events(int count, generic event_t *events) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
 
 template <T: gen(NUMBERS)> void prefetch(global const T *p, size_t count) = special(Identity);

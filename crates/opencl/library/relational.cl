@@ -1,6 +1,7 @@
 // Relational functions (6.15.6) and shuffles (6.15.13).
 
-template <(NAME, OPERATOR): (isequal, ==) (isnotequal, !=) (isgreater, >) (isgreaterequal, >=) (isless, <) (islessequal, <=),
+template <(NAME,
+          OPERATOR): (isequal, ==) (isnotequal, !=) (isgreater, >) (isgreaterequal, >=) (isless, <) (islessequal, <=),
           T: gen(FLOATS), M = mask_of(T)>
 inline M NAME(T a, T b) { return a OPERATOR b; }
 
@@ -15,7 +16,8 @@ template <(NAME, OPERATOR): (isfinite, <) (isinf, ==) (isnan, >), (E, FRACTION, 
           U = unsigned_of(T), M = mask_of(T)>
 inline M NAME(T x) { return __magnitude_bits(x) OPERATOR (U)INFINITE; }
 
-template <(E, FRACTION, INFINITE): FLOAT_FORMATS, T: gen(E), U = unsigned_of(T), M = mask_of(T)> inline M isnormal(T x) {
+template <(E, FRACTION, INFINITE): FLOAT_FORMATS, T: gen(E), U = unsigned_of(T), M = mask_of(T)>
+inline M isnormal(T x) {
     U least = (U)1 << FRACTION;
     return (U)(__magnitude_bits(x) - least) < (U)((U)INFINITE - least);
 }

@@ -3,7 +3,8 @@
 template <(NAME, OP): (dfdx, DPdx) (dfdy, DPdy) (fwidth, Fwidth), T: gen(float)>
 public T __builtin_$NAME(T x) = spirv(OP, convergent);
 
-template <(NAME, OP): (dfdx, DPdx) (dfdy, DPdy) (fwidth, Fwidth), (KIND, VARIANT): (fine, Fine) (coarse, Coarse), T: gen(float)>
+template <(NAME, OP): (dfdx, DPdx) (dfdy, DPdy) (fwidth, Fwidth), (KIND, VARIANT): (fine, Fine) (coarse, Coarse),
+          T: gen(float)>
 public T __builtin_${NAME}_$KIND(T x) = spirv($OP$VARIANT, convergent, capability(DerivativeControl));
 
 public void __builtin_discard(void) = spirv(Kill, terminates);

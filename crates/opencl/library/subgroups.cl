@@ -1,9 +1,10 @@
 // cl_khr_subgroups and the cl_khr_subgroup_* extensions.
 //
-// Values move as 32-bit words and narrow types are combined in 32 bits, so that only arithmetic on 64-bit integers needs
-// Vulkan's extended subgroup types. The instructions' first operand, 3, is the subgroup scope.
+// Values move as 32-bit words and narrow types are combined in 32 bits, so that only arithmetic on 64-bit integers
+// needs Vulkan's extended subgroup types. The instructions' first operand, 3, is the subgroup scope.
 
-template <(NAME, QUERY): (sub_group_id, SubgroupId) (sub_group_local_id, SubgroupLocalId) (num_sub_groups, SubgroupCount)
+template <(NAME,
+          QUERY): (sub_group_id, SubgroupId) (sub_group_local_id, SubgroupLocalId) (num_sub_groups, SubgroupCount)
                          (max_sub_group_size, SubgroupMaxSize)>
 when (subgroups) uint get_$NAME(void) = query(QUERY);
 
@@ -33,7 +34,8 @@ inline int sub_group${KIND}_$NAME(int predicate) { return __vote_$NAME(predicate
 
 template <T: int uint float double> bool __all_equal(T x) =
     spirv(GroupNonUniformAllEqual, whole, convergent, capability(GroupNonUniformVote), operands(3, x));
-template <T: long ulong> inline bool __all_equal(T x) { return __all_equal(as_uint2(x).x) & __all_equal(as_uint2(x).y); }
+template <T: long ulong>
+inline bool __all_equal(T x) { return __all_equal(as_uint2(x).x) & __all_equal(as_uint2(x).y); }
 inline bool __all_equal(half x) { return __all_equal((float)x); }
 template <T: NUMBERS> when (subgroups) inline int sub_group_non_uniform_all_equal(T x) { return __all_equal(x); }
 
@@ -44,7 +46,8 @@ uint __move_word(uint x, uint source) =
 uint __first_word(uint x, uint unused) =
     spirv(GroupNonUniformBroadcastFirst, convergent, capability(GroupNonUniformBallot), operands(3, x));
 
-template <KIND: move first, T: NUMBERS, U = unsigned_of(T), BITS = bits_of(T)> lanewise inline T __$KIND(T x, uint source) {
+template <KIND: move first, T: NUMBERS, U = unsigned_of(T), BITS = bits_of(T)>
+lanewise inline T __$KIND(T x, uint source) {
 #if BITS == 64
     return as_$T((uint2)(__${KIND}_word(as_uint2(x).x, source), __${KIND}_word(as_uint2(x).y, source)));
 #else
@@ -77,9 +80,12 @@ bool __ballot_bit(uint4 bits, uint index) = spirv(GroupNonUniformBallotBitExtrac
 
 when (subgroups) inline uint4 sub_group_ballot(int predicate) { return __ballot(predicate); }
 when (subgroups) inline int sub_group_ballot_bit_extract(uint4 bits, uint index) { return __ballot_bit(bits, index); }
-when (subgroups) inline int sub_group_inverse_ballot(uint4 bits) { return __ballot_bit(bits, get_sub_group_local_id()); }
+when (subgroups) inline int sub_group_inverse_ballot(uint4 bits) {
+    return __ballot_bit(bits, get_sub_group_local_id());
+}
 
-template <(NAME, KIND): (bit_count, Reduce) (inclusive_scan, InclusiveScan) (exclusive_scan, ExclusiveScan)> when (subgroups)
+template <(NAME, KIND): (bit_count, Reduce) (inclusive_scan, InclusiveScan) (exclusive_scan, ExclusiveScan)>
+when (subgroups)
 uint sub_group_ballot_$NAME(uint4 bits) =
     spirv(GroupNonUniformBallotBitCount, BALLOT, operands(3, literal(group_operation::KIND), bits));
 
@@ -111,7 +117,8 @@ when (subgroups) inline uint4 get_sub_group_${NAME}_mask(void) {
 #define SCANS (reduce, Reduce) (scan_inclusive, InclusiveScan) (scan_exclusive, ExclusiveScan)
 
 template <(KIND, OPERATION): SCANS, SUBGROUP_ARITHMETIC> when (subgroups && NEEDS && HAS_COMBINATION)
-T sub_group_non_uniform_${KIND}_$NAME(T x) = spirv(GroupNonUniform$OP, convergent, capability(GroupNonUniformArithmetic),
+T sub_group_non_uniform_${KIND}_$NAME(T x) =
+    spirv(GroupNonUniform$OP, convergent, capability(GroupNonUniformArithmetic),
     operands(3, literal(group_operation::OPERATION), x));
 
 template <SIZE: 2 4 8 16 32 64 128, SUBGROUP_ARITHMETIC> when (HAS_COMBINATION)
@@ -159,11 +166,13 @@ template <NAME: COMBINATIONS, T: long ulong> T __sub_group_$NAME(T x, uint start
     return result;
 }
 
-template <(KIND, END): (reduce, UINT_MAX) (scan_inclusive, get_sub_group_local_id() + 1) (scan_exclusive, get_sub_group_local_id()),
+template <(KIND,
+          END): (reduce, UINT_MAX) (scan_inclusive, get_sub_group_local_id() + 1) (scan_exclusive, get_sub_group_local_id()),
           NAME: COMBINATIONS, T: long ulong>
 when (subgroups) inline T sub_group_non_uniform_${KIND}_$NAME(T x) { return __sub_group_$NAME(x, 0u, END); }
 
-template <NAME: COMBINATIONS, T: long ulong> when (subgroups) inline T sub_group_clustered_reduce_$NAME(T x, uint size) {
+template <NAME: COMBINATIONS, T: long ulong> when (subgroups)
+inline T sub_group_clustered_reduce_$NAME(T x, uint size) {
     uint start = get_sub_group_local_id() & -size;
     return __sub_group_$NAME(x, start, start + size);
 }
@@ -176,6 +185,7 @@ inline int sub_group_non_uniform_${KIND}_logical_$NAME(int predicate) {
     return sub_group_non_uniform_${KIND}_$NAME((int)(predicate != 0)) & 1;
 }
 
-template <NAME: and or xor> when (subgroups) inline int sub_group_clustered_reduce_logical_$NAME(int predicate, uint size) {
+template <NAME: and or xor> when (subgroups)
+inline int sub_group_clustered_reduce_logical_$NAME(int predicate, uint size) {
     return sub_group_clustered_reduce_$NAME((int)(predicate != 0), size);
 }

@@ -15,8 +15,7 @@ enum Fit {
     Widening,
     /// What C allows and C++ does not, such as `void *` for `int *`.
     OnlyInC,
-    // C allows the rest with a warning.
-    LessQualified,
+    /// To another type or with fewer qualifiers, which C allows with a warning.
     IncompatiblePointer,
 }
 
@@ -27,12 +26,10 @@ pub(crate) struct Rank(Fit, bool);
 pub(crate) type Ranks = SmallVec<[Rank; 6]>;
 
 impl Rank {
-    pub const EXACT: Rank = Rank(Fit::Exact, false);
-
     /// That of an argument for a parameter, unless there is no conversion.
     pub fn of(types: &Types, from: Type, to: Type) -> Option<Rank> {
         if from.is(to) {
-            return Some(Rank::EXACT);
+            return Some(Rank(Fit::Exact, false));
         }
         let fit = match (types.kind(from), types.kind(to)) {
             (Kind::Scalar(Scalar::Float), Kind::Scalar(Scalar::Double)) => Fit::Promotion,
@@ -52,10 +49,9 @@ impl Rank {
         let Some(from) = types.pointee(argument) else {
             return argument.is_integer().then_some(Rank(Fit::Conversion, false));
         };
-        let fit = if !types.compatible(from, to, false) && !from.is_void() && !to.is_void() {
+        let types_agree = types.compatible(from, to, false) || from.is_void() || to.is_void();
+        let fit = if !types_agree || !to.qualifiers().contains(from.qualifiers()) {
             Fit::IncompatiblePointer
-        } else if !to.qualifiers().contains(from.qualifiers()) {
-            Fit::LessQualified
         } else if from.is_void() != to.is_void() {
             if to.is_void() { Fit::Conversion } else { Fit::OnlyInC }
         } else if from.qualifiers() == to.qualifiers() {
@@ -68,7 +64,7 @@ impl Rank {
 }
 
 pub(super) fn is_better(left: &[Rank], right: &[Rank]) -> bool {
-    let is_dubious = |ranks: &[Rank]| ranks.iter().any(|rank| rank.0 >= Fit::LessQualified);
+    let is_dubious = |ranks: &[Rank]| ranks.iter().any(|rank| rank.0 == Fit::IncompatiblePointer);
     if is_dubious(left) != is_dubious(right) {
         return is_dubious(right);
     }

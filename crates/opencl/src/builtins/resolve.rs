@@ -26,19 +26,21 @@ pub(crate) fn resolve(
     in_library: bool,
 ) -> Result<Overload, String> {
     let call = Call { types, arguments };
+    let availability = |instance: Instance| {
+        instance.check_condition(options)?;
+        if in_library { Ok(()) } else { call.check_types(instance, options) }
+    };
     let mut candidates: Vec<(Instance, Ranks)> = Vec::new();
     let mut hidden = Vec::new();
+    // Nearly every call has the very types of an overload, which nothing can beat.
+    let exact = builtin.overloads(Some(arguments.len())).find(|&it| call.is_exact(it) && availability(it).is_ok());
+    if let Some(instance) = exact {
+        return overload(types, instance, arguments).checked(types);
+    }
     for instance in builtin.overloads(Some(arguments.len())) {
         let Some(ranks) = call.ranks(instance) else { continue };
-        let is_exact = ranks.iter().all(|&rank| rank == Rank::EXACT);
-        let available = instance.check_condition(options);
-        if let Err(flag) =
-            available.and_then(|()| if in_library { Ok(()) } else { call.check_types(instance, options) })
-        {
+        if let Err(flag) = availability(instance) {
             hidden.extend(flag.and_then(Flag::feature).map(|feature| (feature, ranks)));
-        } else if is_exact {
-            candidates = vec![(instance, ranks)];
-            break;
         } else if !candidates.iter().any(|(earlier, same)| *same == ranks && call.same_parameters(*earlier, instance)) {
             candidates.push((instance, ranks));
         }
@@ -52,10 +54,7 @@ pub(crate) fn resolve(
         return Err(no_match(types, builtin, arguments));
     }
     match ranking::best(&candidates) {
-        Ok(best) => {
-            let overload = overload(types, candidates[best].0, arguments);
-            check_operands(types, &overload).map(|()| overload)
-        }
+        Ok(best) => overload(types, candidates[best].0, arguments).checked(types),
         Err(rivals) => {
             let [first, second] = rivals.map(|rival| spell(types, candidates[rival].0, arguments));
             Err(format!(
@@ -72,6 +71,17 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
+    #[inline]
+    fn is_exact(&self, instance: Instance) -> bool {
+        instance.parameters().iter().zip(self.arguments).all(|(pattern, &argument)| {
+            !pattern.is_pointer
+                && match instance.meaning(pattern.base) {
+                    Meaning::Type(ty) => ty.is(argument),
+                    _ => target(self.types, instance, pattern, argument).is(argument),
+                }
+        })
+    }
+
     fn ranks(&self, instance: Instance) -> Option<Ranks> {
         let rank = |(pattern, &argument): (&Pattern, &Type)| {
             let target = target(self.types, instance, pattern, argument);
@@ -150,20 +160,23 @@ fn overload(types: &mut Types, instance: Instance, arguments: &[Type]) -> Overlo
     Overload { params, result, instance }
 }
 
-/// The rules of the operations that take any type.
-fn check_operands(types: &Types, Overload { params, result, instance }: &Overload) -> Result<(), String> {
-    let Implementation::Operation(operation) = instance.implementation() else { return Ok(()) };
-    let name = instance.builtin.name();
-    let is_value = |ty: &Type| ty.numeric().is_some() || types.is_pointer(*ty);
-    match operation {
-        Operation::Reinterpret | Operation::Printf if !params.iter().all(is_value) => {
-            Err(format!("`{name}` takes only scalars, vectors and pointers"))
+impl Overload {
+    /// Applies the rules of the operations that take any type.
+    fn checked(self, types: &Types) -> Result<Overload, String> {
+        let Implementation::Operation(operation) = self.instance.implementation() else { return Ok(self) };
+        let (name, params) = (self.instance.builtin.name(), &self.params);
+        let is_value = |ty: &Type| ty.numeric().is_some() || types.is_pointer(*ty);
+        match operation {
+            Operation::Reinterpret | Operation::Printf | Operation::Identity if !params.iter().all(is_value) => {
+                Err(format!("`{name}` takes only scalars, vectors and pointers"))
+            }
+            Operation::Reinterpret if types.size(params[0]) != types.size(self.result) => {
+                let [from, to] =
+                    [params[0], self.result].map(|ty| format!("`{}` has {}", types.spell(ty), types.size(ty)));
+                Err(format!("`{name}` must keep the size: {from} bytes, but {to}"))
+            }
+            _ => Ok(self),
         }
-        Operation::Reinterpret if types.size(params[0]) != types.size(*result) => {
-            let [from, to] = [params[0], *result].map(|ty| format!("`{}` has {}", types.spell(ty), types.size(ty)));
-            Err(format!("`{name}` must keep the size: {from} bytes, but {to}"))
-        }
-        _ => Ok(()),
     }
 }
 
