@@ -10,6 +10,8 @@
 // expect: out=1,3
 // run: sizes --global 1 out=zeros:12 solid=zeros:4x3x2:r planes=zeros:5x6x7:r lines=zeros:8x9:r texels=zeros:10:r
 // expect: out=4,3,2,0,5,6,7,8,9,10,2,3
+// run: integers --global 1 out=zeros:4 flat=2x1:uchar4:1..9 solid=2x1x2:r:int:-1,-2,-3,-4
+// expect: out=2,6,-4,2
 // run: halves --global 1 to=zeros:1x1:r from=1x1:r:0.25
 // expect: to=0.75
 
@@ -68,4 +70,12 @@ kernel void sizes(global int *out, image3d_t solid, write_only image2d_array_t p
 kernel void halves(write_only image2d_t to, read_only image2d_t from)
 {
     write_imageh(to, (int2)0, read_imageh(from, nearest, (int2)0) * 3.0h);
+}
+
+kernel void integers(global int *out, read_only image2d_t flat, read_only image3d_t solid)
+{
+    out[0] = get_image_width(flat);
+    out[1] = read_imageui(flat, nearest, (int2)(1, 0)).y;
+    out[2] = read_imagei(solid, nearest, (int4)(1, 0, 1, 0)).x;
+    out[3] = get_image_depth(solid);
 }

@@ -43,8 +43,8 @@ template <NAME: add min max, T: COLLECTIVE_TYPES> T __work_group_$NAME(T x, uint
     return result;
 }
 
-template <(KIND,
-          COUNT): (reduce, UINT_MAX) (scan_inclusive, get_local_linear_id() + 1) (scan_exclusive, get_local_linear_id()),
+template <(KIND, COUNT): (reduce, UINT_MAX) (scan_inclusive, get_local_linear_id() + 1)
+          (scan_exclusive, get_local_linear_id()),
           NAME: add min max, T: COLLECTIVE_TYPES>
 inline T work_group_${KIND}_$NAME(T x) { return __work_group_$NAME(x, (uint)(COUNT)); }
 

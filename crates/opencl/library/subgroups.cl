@@ -166,8 +166,8 @@ template <NAME: COMBINATIONS, T: long ulong> T __sub_group_$NAME(T x, uint start
     return result;
 }
 
-template <(KIND,
-          END): (reduce, UINT_MAX) (scan_inclusive, get_sub_group_local_id() + 1) (scan_exclusive, get_sub_group_local_id()),
+template <(KIND, END): (reduce, UINT_MAX) (scan_inclusive, get_sub_group_local_id() + 1)
+          (scan_exclusive, get_sub_group_local_id()),
           NAME: COMBINATIONS, T: long ulong>
 when (subgroups) inline T sub_group_non_uniform_${KIND}_$NAME(T x) { return __sub_group_$NAME(x, 0u, END); }
 

@@ -111,14 +111,15 @@ fn kernel(calls: &[&Prototype]) -> String {
     )
 }
 
-fn compile_all(driver: Driver, is_available: fn(&str) -> bool) {
+fn compile_all(driver: Driver, flags: &str, is_available: fn(&str) -> bool) {
     let prototypes = prototypes();
     assert!(prototypes.len() > 12_000, "clang's header has only {} prototypes", prototypes.len());
     let is_wanted = |it: &&Prototype| is_available(&format!("{} {}({})", it.result, it.name, it.parameters.join(", ")));
     let wanted: Vec<_> = prototypes.iter().filter(is_wanted).collect();
     let (rig, build) = (Rig::new(), Build { driver, optimize: true });
     // Each query of an image's format takes a push constant.
-    let flags = ["-cl-std=CL3.0", "--max-push-constant-size", "1024"].map(String::from);
+    let flags = format!("-cl-std=CL3.0 -Wall -Werror --max-push-constant-size 1024 {flags}");
+    let flags: Vec<_> = flags.split_whitespace().map(String::from).collect();
     let compile =
         |calls: &[&Prototype]| validate(&rig.compile_source("calls.cl", kernel(calls).as_bytes(), &flags, build)?);
     let failures = wanted.chunks(BATCH).filter_map(|mut calls| {
@@ -139,12 +140,17 @@ fn compile_all(driver: Driver, is_available: fn(&str) -> bool) {
 
 #[test]
 fn every_overload_compiles() {
-    compile_all(Driver::Lavapipe, |_| true);
+    compile_all(Driver::Lavapipe, "", |_| true);
+}
+
+#[test]
+fn every_overload_compiles_with_wide_pointers_and_relaxed_math() {
+    compile_all(Driver::Lavapipe, "--physical-addressing -cl-fast-relaxed-math", |_| true);
 }
 
 #[test]
 fn every_overload_compiles_for_the_minimal_target() {
-    compile_all(Driver::SwiftShader, |prototype| {
+    compile_all(Driver::SwiftShader, "", |prototype| {
         let is_wide_atomic = prototype.contains("atom") && prototype.contains("long");
         !(prototype.contains("double") || prototype.contains("sub_group") || is_wide_atomic)
     });
