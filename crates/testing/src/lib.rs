@@ -6,6 +6,7 @@ pub mod case;
 pub mod differential;
 mod generator;
 mod rig;
+pub mod shaders;
 mod tools;
 pub mod workers;
 
@@ -30,10 +31,14 @@ fn workspace() -> &'static Path {
 
 /// If this process was started as a [worker](workers), serves and exits. A program that has workers calls this first.
 ///
-/// A task is the name of a [batch](differential::Batch), or the path of a test, perhaps with a tab and one [`Build`].
+/// A task is the name of a [batch](differential::Batch), a comparison of [shaders],
+/// or the path of a test, perhaps with a tab and one [`Build`].
 pub fn serve_if_worker() {
-    let rig = Rig::new();
+    let (rig, bench) = (Rig::new(), shaders::Bench::default());
     workers::serve_if_worker(|task| {
+        if let Some(verdict) = bench.perform(task, &failures_folder()) {
+            return verdict;
+        }
         if let Some(batch) = differential::Batch::parse(task) {
             return batch.run(&rig, &failures_folder());
         }

@@ -12,8 +12,9 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let result = match arguments.split_first() {
         Some((command, rest)) if command == "compare" => compare(rest),
+        Some((command, rest)) if command == "shaders" => shaders(rest),
         Some((command, rest)) if command == "reduce" => reduce(rest),
-        _ => Err("the commands are `compare` and `reduce`; `cargo xtask` describes them".into()),
+        _ => Err("the commands are `compare`, `reduce` and `shaders`; `cargo xtask` describes them".into()),
     };
     result.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
@@ -50,6 +51,28 @@ fn compare(arguments: &[String]) -> Result {
     });
     println!("{agreed} programs agree with clang");
     if failed > 0 { Err(format!("{failed} batches failed").into()) } else { Ok(()) }
+}
+
+/// Does the tasks in a file, one on each line, and counts their verdicts.
+fn shaders(arguments: &[String]) -> Result {
+    let [list] = arguments else { return Err("expected a file of tasks".into()) };
+    let tasks: Vec<String> = std::fs::read_to_string(list)?.lines().map(String::from).collect();
+    let (mut counts, mut failed) = (std::collections::BTreeMap::<String, usize>::new(), 0);
+    workers::distribute(&tasks, 1, |task, verdict| {
+        let name = task.split('\t').nth(1).unwrap_or(task);
+        let verdict = match verdict {
+            Ok(verdict) => verdict,
+            Err(report) if report.starts_with("glslc's") => "crashes or hangs the driver as glslc compiles it".into(),
+            Err(report) => {
+                failed += 1;
+                return println!("{name}: FAILED: {report}");
+            }
+        };
+        println!("{name}: {verdict}");
+        *counts.entry(verdict.split(':').next().unwrap_or("").into()).or_default() += 1;
+    });
+    counts.iter().for_each(|(verdict, count)| println!("{count}: {verdict}"));
+    if failed > 0 { Err(format!("{failed} differ").into()) } else { Ok(()) }
 }
 
 fn reduce(arguments: &[String]) -> Result {

@@ -79,10 +79,10 @@ const COMMANDS: &[Command] = &[
         run: glsl::verdicts,
     },
     Command {
-        name: "glsl-bench",
-        arguments: "TEPHRITE MANIFEST SOURCES [NAME...]",
-        purpose: "Time shaders beside glslc, as whole processes",
-        run: glsl::bench,
+        name: "glsl-run",
+        arguments: "MANIFEST SOURCES [NAME...] | generated FIRST_SEED COUNT",
+        purpose: "Run compute and fragment shaders on lavapipe, and compare the results with those of glslc's modules",
+        run: glsl::run,
     },
     Command {
         name: "install-c",

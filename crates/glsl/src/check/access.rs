@@ -6,7 +6,7 @@ use super::scope::nearest;
 use crate::options::Stage;
 use crate::parse::Parser;
 use crate::qualifiers::{Flags, Key, Precision, Storage, flag};
-use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Scope, Swizzle};
+use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Scope, Special, SpecialSource, Swizzle};
 use crate::types::{Family, Kind, Scalar, Size, Type};
 
 /// The implied length of an unsized array that is indexed at run time.
@@ -187,6 +187,11 @@ impl Parser<'_> {
             Some((_, Size::Special(id, _))) => {
                 let length = self.leaf(ExprKind::Special(id), self.shader[id].ty, span);
                 self.convert(length, scalar)
+            }
+            Some(_) if self.shader.types.parametric(ty).is_some_and(|it| it.family == Family::CooperativeMatrixNv) => {
+                let (source, default) = (SpecialSource::Operation(ExprKind::Length(base)), self.store_scalars(&[1]));
+                let length = self.shader.add(Special { source, ty: Type::scalar(scalar), default });
+                self.leaf(ExprKind::Special(length), Type::scalar(scalar), span)
             }
             Some(_) if self.is_runtime_array(base) || !self.shader.types.is_array(ty) => {
                 let node = self.node(ExprKind::Length(base), Type::scalar(scalar), span);

@@ -191,8 +191,11 @@ impl Parser<'_> {
     }
 
     fn check_message(&mut self, form: Form, arguments: &[ExprId]) -> Checked {
-        demand(arguments.first().is_some_and(|&first| self.ty(first) == Type::STRING), "starts with a string")?;
-        for &argument in &arguments[1..] {
+        demand(
+            arguments.first().map_or(form == Form::Abort, |&first| self.ty(first) == Type::STRING),
+            "starts with a string",
+        )?;
+        for &argument in arguments.iter().skip(1) {
             let (ty, contents) = (self.ty(argument), self.shader.types.contents(self.ty(argument)));
             let has_bools = contents.scalars & Scalar::Bool.bit() != 0 && ty.numeric().is_none();
             let is_data = !(contents.opaque
@@ -234,6 +237,11 @@ impl Parser<'_> {
     fn note_scope(&mut self, scope: ExprId) -> Result<(), String> {
         let scope = self.shader.integer(scope);
         self.shader.requests.vulkan_memory_model |= scope == Some(tephrite_spirv::scope::QueueFamily.into());
+        let has_workgroup = self.stage().has_workgroups() || self.stage() == crate::Stage::TessellationControl;
+        demand(
+            has_workgroup || scope != Some(tephrite_spirv::scope::Workgroup.into()),
+            "cannot have a work-group's scope in this stage",
+        )?;
         demand(scope.is_none_or(|scope| (1..=6).contains(&scope)), "is given a scope that does not exist")
     }
 
@@ -333,14 +341,22 @@ impl Parser<'_> {
     fn check_image_atomic(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
         let (image, opcode) = (self.image_argument(arguments)?, self.shader[id].opcode());
         demand(image.class == ImageClass::Storage, "starts with an image")?;
-        let texel = Type::scalar(image.scalar);
+
         let floats = !matches!(opcode, op::AtomicAnd | op::AtomicOr | op::AtomicXor | op::AtomicCompareExchange);
         demand(floats || image.scalar.is_integer(), "needs an image of integers")?;
         let variable = self.shader.root_variable(arguments[0]).map(|root| &self.shader[root]);
         let format =
             variable.and_then(|variable| variable.qualifiers.get(Key::Format)).map(|row| LAYOUTS.row(row).name);
-        let is_single = |name: &str| name.starts_with("r32") || name.starts_with("r64");
-        demand(format.is_some_and(is_single), "needs an image whose format is one channel of 32 or 64 bits")?;
+        let texel = match format {
+            Some("r32f" | "r32i" | "r32ui" | "r64i" | "r64ui") => Type::scalar(image.scalar),
+            Some(name @ ("rg16f" | "rgba16f"))
+                if self.shader.dialect.has("NV_shader_atomic_fp16_vector")
+                    && !matches!(opcode, op::AtomicLoad | op::AtomicStore) =>
+            {
+                Type::vector(Scalar::F16, name.len() as u32 - 3)
+            }
+            _ => return Err("needs an image whose format is one channel of 32 or 64 bits".into()),
+        };
         let (values, ordering) = match opcode {
             op::AtomicLoad => (0, 3),
             op::AtomicCompareExchange => (2, 5),
@@ -412,6 +428,7 @@ impl Parser<'_> {
             Role::Bias | Role::Lod if action == Action::Gather => {
                 _ = self.require(span, "a level for a gather", "AMD_texture_gather_bias_lod")
             }
+            Role::Lod if action == Action::Size => {}
             Role::Bias | Role::Lod
                 if layered_shadow || (role == Role::Lod && image.shadow && image.dimension == Dimension::Cube) =>
             {

@@ -202,8 +202,10 @@ impl Parser<'_> {
             );
             let stands_alone =
                 VARIABLES.rows(self.text(extra.name)).any(|row| row.word(0) == "out" && row.section.contains("NV"));
+            let needs_extension = VARIABLES.rows(block_name).any(|row| row.word(1) == self.text(extra.name));
             match stands_alone {
                 true => self.redeclare_builtin(extra.name, &variable, None),
+                false if needs_extension && self.stage() == crate::Stage::Mesh => {}
                 false => self.reject(extra.span, format!("`{block_name}` has no member {}", self.quoted(extra.name))),
             }
         }

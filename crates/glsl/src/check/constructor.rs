@@ -4,7 +4,7 @@ use tephrite_source::Span;
 
 use crate::parse::Parser;
 use crate::tree::{ExprId, ExprKind, UnaryOp};
-use crate::types::{Family, Image, ImageClass, Kind, Scalar, Size, Type};
+use crate::types::{Image, ImageClass, Kind, Scalar, Size, Type};
 
 /// Whether a constructor converts between two scalars. The small float formats convert to few others.
 pub(super) fn can_cast(from: Scalar, to: Scalar) -> bool {
@@ -117,13 +117,6 @@ impl Parser<'_> {
             return self.invalid(span, format!("{} needs {needed} components, not {given}", self.spell(ty)));
         }
         self.require_arithmetic(ty, span);
-        let is_special =
-            |ty| self.shader.types.parametric(ty).is_some_and(|p| matches!(p.parameters[0], Size::Special(..)));
-        let fills = alone && self.ty(arguments[0]).as_scalar().is_some();
-        let is_long = self.shader.types.parametric(ty).is_some_and(|p| p.family == Family::LongVector);
-        if is_special(ty) && !fills && !is_long {
-            return self.invalid(span, "a vector with a specialized length is made of one scalar");
-        }
         self.construct(ty, arguments, span)
     }
 

@@ -80,7 +80,13 @@ impl Parser<'_> {
             }
             None => {
                 let announced = self.shader.dialect.has("KHR_compute_shader_derivatives").then_some(span);
-                if let Some(at) = self.checks.first_derivative.or(announced).filter(|_| self.stage().has_workgroups()) {
+                if let Some(at) = announced
+                    .or(self
+                        .checks
+                        .first_derivative
+                        .filter(|_| !self.shader.dialect.has("NV_compute_shader_derivatives")))
+                    .filter(|_| self.stage().has_workgroups())
+                {
                     self.error(
                         at,
                         "derivatives in this stage need `layout(derivative_group_quadsKHR) in;` or its linear twin",

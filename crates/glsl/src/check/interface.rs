@@ -128,7 +128,7 @@ impl Parser<'_> {
             }
             (Stage::Task, Storage::Out) | (Stage::Mesh, Storage::In) if qualifiers.has(flag::PER_TASK) => "",
             (Stage::Mesh, Storage::Out) => "",
-            (stage, _) if stage.has_workgroups() || stage.traces_rays() => "this stage has no such inputs or outputs",
+            (stage, _) if stage.has_workgroups() => "this stage has no such inputs or outputs",
             _ => "",
         };
         self.ensure(problem.is_empty(), span, problem);

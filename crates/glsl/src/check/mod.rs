@@ -237,12 +237,7 @@ impl Parser<'_> {
             && ty.is_integer_scalar()
         {
             let default = self.shader.scalars[self.shader[id].default as usize] as i64;
-            if default < least.into() {
-                self.error(
-                    self.shader[value].span,
-                    format!("{what} must be at least {least}, but defaults to {default}"),
-                );
-            }
+            // A default that makes no sense is one that the host always replaces.
             return Size::Special(id, default.clamp(least.into(), i32::MAX.into()) as u32);
         }
         match self.constant_integer(value, what) {

@@ -184,7 +184,6 @@ impl Parser<'_> {
                 _ => self.invalid(span, format!("`{}` does not apply to {}", token.text(), self.spell(ty))),
             };
         };
-        self.check_readable(target);
         self.check_writable(target);
         self.require_arithmetic(ty, span);
         let operand = self.scalar_constant(scalar, constant::convert(1, Scalar::I32, scalar), span);
@@ -197,7 +196,7 @@ impl Parser<'_> {
         if self.any_error(&[target, right]) || !self.check_writable(target) {
             return self.silent_error(span);
         }
-        self.check_readable(target);
+        // As in glslang, which real shaders rely on, the target may be `writeonly`.
         self.check_readable(right);
         self.require_arithmetic(ty, span);
         let operand = if let Some(block) = self.shader.types.reference(ty) {

@@ -8,7 +8,7 @@ use crate::parse::{Parser, keywords};
 use crate::qualifiers::{Precision, flag};
 use crate::tree::{Expr, ExprId, ExprKind, FunctionId, VariableId};
 use crate::type_names;
-use crate::types::{Scalar, Type};
+use crate::types::{Image, ImageClass, Scalar, Type};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Meaning {
@@ -184,17 +184,19 @@ impl Parser<'_> {
         match self.shader.types.scalar_of(ty) {
             Some(Scalar::F32) => Some(Type::FLOAT),
             Some(Scalar::I32 | Scalar::U32) => Some(Type::INT),
-            _ => (ty.image().is_some() || ty.is_sampler()).then_some(ty),
+            _ => match ty.image() {
+                Some(image) if image.class == ImageClass::Texture => {
+                    Some(Type::from_image(Image { class: ImageClass::Combined, ..image }))
+                }
+                image => (image.is_some() || ty.is_sampler()).then_some(ty),
+            },
         }
     }
 
     pub fn declare_default_precision(&mut self, ty: Type, precision: Precision, span: Span) {
-        if self.ensure(
-            self.precision_key(ty) == Some(ty),
-            span,
-            "only `float`, `int` and opaque types have a default precision",
-        ) {
-            self.scopes.precisions.push((ty, precision));
+        match self.precision_key(ty).filter(|&key| key == ty || ty.image().is_some()) {
+            Some(key) => self.scopes.precisions.push((key, precision)),
+            None => self.reject(span, "only `float`, `int` and opaque types have a default precision"),
         }
     }
 

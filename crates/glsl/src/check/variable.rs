@@ -9,7 +9,7 @@ use crate::parse::Parser;
 use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{ExprId, ExprKind, Scope, Special, SpecialSource, Variable, VariableId};
 use crate::type_names;
-use crate::types::{ImageClass, Kind, Member, Size, Struct, Type};
+use crate::types::{ImageClass, Kind, Member, Scalar, Size, Struct, Type};
 
 /// The most members that SPIR-V allows in a structure.
 const MAX_MEMBERS: usize = 16383;
@@ -75,6 +75,8 @@ impl Parser<'_> {
         }
         self.ensure(variable.ty != Type::VOID, span, "a variable cannot be `void`");
         self.check_inner_sizes(variable.ty, span);
+        let is_stateful = self.shader.types.innermost(variable.ty).is_stateful();
+        self.ensure(!is_stateful || initializer.is_none(), span, "this type cannot have an initializer");
         if variable.qualifiers.has(flag::CONST) {
             self.check_constant(&mut variable, initializer);
         }
@@ -209,7 +211,12 @@ impl Parser<'_> {
         let takes_memory_qualifiers =
             contents.references || element.image().is_some_and(|image| image.class == ImageClass::Storage);
         self.ensure(
-            takes_memory_qualifiers || !variable.qualifiers.has(flag::MEMORY),
+            takes_memory_qualifiers
+                || !variable.qualifiers.has(if element.is_descriptor() {
+                    flag::MEMORY & !flag::NONPRIVATE
+                } else {
+                    flag::MEMORY
+                }),
             span,
             "memory qualifiers are for images and buffers",
         );
@@ -347,6 +354,9 @@ impl Parser<'_> {
             };
             self.ensure(fits, span, problem);
         }
+        let below_a_byte = Scalar::E2M1.bit() | Scalar::E3M2.bit() | Scalar::E2M3.bit();
+        let has_address = storage == Storage::Private || self.shader.types.contents(ty).scalars & below_a_byte == 0;
+        self.ensure(has_address, span, "a float of less than 8 bits can only be in private variables");
         let varying = flag::INTERPOLATION | flag::AUXILIARY | flag::MESH | flag::INVARIANT;
         self.ensure(
             storage.is_stage_interface() || !qualifiers.has(varying),

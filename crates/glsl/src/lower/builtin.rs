@@ -69,6 +69,7 @@ impl<'a> Lowering<'a> {
             }
             Form::IntegerDot => self.integer_dot(&call),
             Form::Bits if call.scalar.bits() != 32 => self.bits_of_other_width(&call),
+            Form::Derivative if !self.has_derivatives() => self.b.zero(result),
             Form::Derivative if call.scalar != Scalar::F32 => {
                 let (narrow, wide) = (
                     self.convert_components(call.values[0], call.ty, call.scalar, Scalar::F32),
@@ -379,10 +380,10 @@ impl<'a> Lowering<'a> {
 
     /// The message is a structure of the format's bytes and the arguments, in the scalar layout.
     fn abort(&mut self, call: &Call) -> Value {
-        let ExprKind::String(text) = self.shader[call.arguments[0]].kind else {
-            unreachable!("a message starts with a string")
+        let mut bytes = match call.arguments.first().map(|&first| self.shader[first].kind) {
+            Some(ExprKind::String(text)) => self.shader[text].clone(),
+            _ => Vec::new(),
         };
-        let mut bytes = self.shader[text].clone();
         bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
         let (layout, length) =
             (Layout { packing: Packing::Scalar, row_major: false }, Some(self.b.u32(bytes.len() as u32)));

@@ -28,9 +28,11 @@ impl Lowering<'_> {
                         ty,
                         SpecConstant { id, default, name: name.map_or("", |name| self.names.text(name)).into() },
                     );
-                    self.module.retained.extend((!self.options.drop_unused).then_some(value));
+                    let is_own = name.is_none_or(|name| !self.names.text(name).starts_with("gl_"));
+                    self.module.retained.extend((is_own && !self.options.drop_unused).then_some(value));
                     value
                 }
+                SpecialSource::Operation(ExprKind::Length(matrix)) => self.length(matrix, special.ty),
                 SpecialSource::Operation(kind) => self.compute(kind, special.ty),
             };
             self.specials.push(value);

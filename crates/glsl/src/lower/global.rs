@@ -84,6 +84,15 @@ impl Lowering<'_> {
         into.extend(pairs.iter().filter(|pair| on_declarations & pair.0 != 0).map(|pair| Decoration::new(pair.1, &[])));
     }
 
+    /// Whether a location is part of the interface, rather than a way to name a variable in the source.
+    fn has_location(&self, storage: Storage) -> bool {
+        let dialect = &self.shader.dialect;
+        storage.is_stage_interface()
+            || matches!(storage, Storage::TileImage | Storage::Spirv(_))
+            || (!storage.is_resource()
+                && !dialect.in_version("EXT_ray_tracing EXT_shader_invocation_reorder NV_shader_invocation_reorder"))
+    }
+
     /// The decorations that variables and members have in common.
     fn common_decorations(&mut self, qualifiers: &Qualifiers, flags: Flags, storage: Storage) -> Vec<Decoration> {
         let mut all = Vec::new();
@@ -99,7 +108,7 @@ impl Lowering<'_> {
         }
         for &(key, value) in &qualifiers.values {
             let kind = match key {
-                Key::Location if storage.is_resource() => continue,
+                Key::Location if !self.has_location(storage) => continue,
                 Key::Location => decoration::Location,
                 Key::Component => decoration::Component,
                 Key::Index => decoration::Index,
@@ -138,7 +147,8 @@ impl Lowering<'_> {
 
     pub(super) fn member_decorations(&mut self, member: &Member, block: Option<&Qualifiers>) -> Vec<Decoration> {
         let storage = block.map_or(Storage::None, |block| block.storage);
-        let mut flags = member.qualifiers.flags | block.map_or(0, |block| block.flags & !flag::PASSTHROUGH);
+        let mut flags =
+            member.qualifiers.flags | block.map_or(0, |block| block.flags & !(flag::PASSTHROUGH | flag::PER_VERTEX));
         if storage == Storage::Out && self.shader.requests.invariant_outputs {
             flags |= flag::INVARIANT;
         }
@@ -206,7 +216,7 @@ impl Lowering<'_> {
         let block = self.shader.types.block(variable.ty);
         let mut flags = qualifiers.flags;
         if block.is_some() {
-            flags &= !(flag::INTERPOLATION & !flag::PER_VERTEX | flag::CENTROID | flag::SAMPLE | flag::MESH);
+            flags &= !(flag::INTERPOLATION & !flag::PER_VERTEX | flag::AUXILIARY | flag::MESH);
         }
         let holds_integers =
             self.shader.types.contents(variable.ty).scalars & !(Scalar::F32.bit() | Scalar::Bool.bit()) != 0;
@@ -220,7 +230,7 @@ impl Lowering<'_> {
             flags |= flag::INVARIANT;
         }
         let mut all = self.common_decorations(qualifiers, flags, storage);
-        if storage == Storage::Buffer || self.shader.types.innermost(variable.ty).image().is_some() {
+        if storage.is_resource() {
             self.memory_decorations(flags, &mut all);
         }
         if storage == Storage::Out {
@@ -249,8 +259,11 @@ impl Lowering<'_> {
                 Decoration::new(decoration::XfbStride, &[stride]),
             ]);
         }
-        let has_streams =
-            || self.shader.globals.iter().any(|&id| self.shader[id].qualifiers.get(Key::Stream) > Some(0));
+        let emits_to_stream = || self.shader.signatures.iter().any(|signature| signature.row.name.contains("Stream"));
+        let has_streams = || {
+            emits_to_stream()
+                || self.shader.globals.iter().any(|&id| self.shader[id].qualifiers.get(Key::Stream) > Some(0))
+        };
         if self.shader.dialect.stage == Stage::Geometry && has_streams() {
             into.push(self.decoration(decoration::Stream, &[qualifiers.get(Key::Stream).unwrap_or(0)]));
         }
@@ -271,9 +284,28 @@ impl Lowering<'_> {
         }
     }
 
+    /// The variable for the same built-in under another name, such as `gl_HitTEXT` for `gl_RayTmaxEXT`.
+    fn builtin_twin(&self, variable: &Variable) -> Option<Place> {
+        let built_in = |variable: &Variable| {
+            let row =
+                variable.qualifiers.get(Key::BuiltIn).filter(|_| self.shader.types.block(variable.ty).is_none())?;
+            Some((VARIABLES.row(row).word(2), variable.qualifiers.storage))
+        };
+        let own = built_in(variable)?;
+        self.shader
+            .globals
+            .iter()
+            .filter(|id| self.places[id.0 as usize].is_some())
+            .find(|&&id| built_in(&self.shader[id]) == Some(own))
+            .and_then(|id| self.places[id.0 as usize].clone())
+    }
+
     pub(super) fn declare_global(&mut self, id: VariableId) -> Place {
         let variable = &self.shader[id];
         let (qualifiers, mut ty) = (&variable.qualifiers, variable.ty);
+        if let Some(twin) = self.builtin_twin(variable) {
+            return self.places[id.0 as usize].insert(twin).clone();
+        }
         let outer = std::mem::replace(&mut self.b.location, location(variable.span));
         let (mut decorations, mut flags) = (self.variable_decorations(variable), qualifiers.flags);
         if let Some(row) = qualifiers.get(Key::BuiltIn).filter(|_| self.shader.types.block(ty).is_none()) {

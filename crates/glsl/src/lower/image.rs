@@ -94,7 +94,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn has_derivatives(&self) -> bool {
+    pub(super) fn has_derivatives(&self) -> bool {
         let groups = || {
             self.shader.layout.all(Key::Mode).any(|mode| LAYOUTS.row(mode & !MODE_ON_OUTPUT).word(1) == "derivatives")
         };
@@ -152,6 +152,9 @@ impl Lowering<'_> {
         let mut all =
             self.texture_operands(variant, prototype.parameters.iter().map(|parameter| parameter.0), &arguments[1..]);
         self.enter(id);
+        if variant.action == Action::QueryLod && !self.has_derivatives() {
+            return self.b.zero(ir::Type::F32.with_lanes(2));
+        }
         if image.class == ImageClass::Subpass {
             all.coordinate = Some(self.b.zero(ir::Type::I32.with_lanes(2)));
         }
@@ -166,6 +169,7 @@ impl Lowering<'_> {
         }
         let texel = if variant.action == Action::Store { ir::Type::VOID } else { self.ty(prototype.texel) };
         let Some(destination) = all.texel else { return self.instruction(opcode, effects, texel, &operands) };
+        self.need(capability::SparseResidency);
         let sparse = match opcode {
             op::ImageRead => op::ImageSparseRead,
             _ => opcode + (op::ImageSparseSampleImplicitLod - op::ImageSampleImplicitLod),
@@ -231,7 +235,7 @@ impl Lowering<'_> {
         }
         // Without derivatives, the level is the base or its lower bound.
         if !all.has(operand::Lod | operand::Grad) && !self.has_derivatives() {
-            let level = all.take(operand::MinLod).unwrap_or(self.b.f32(0.0));
+            let level = all.take(operand::MinLod).or(all.take(operand::Bias)).unwrap_or(self.b.f32(0.0));
             all.optional.push((operand::Lod, Some(level)));
         }
         let explicit = all.has(operand::Lod | operand::Grad);
@@ -281,9 +285,10 @@ impl Lowering<'_> {
         if !image.multisampled {
             values.insert(1, self.b.u32(0));
         }
-        let (texel, variable) = (self.ty(Type::scalar(image.scalar)), self.pointer(&handle.place));
+        let value = Some(self.shader[id].ty).filter(|&ty| ty != Type::VOID).unwrap_or(Type::scalar(image.scalar));
+        let (texel, variable) = (self.ty(value), self.pointer(&handle.place));
         let ty = self.b.pointer_type(storage_class::Image, texel);
         let pointer = self.derive(&handle, op::ImageTexelPointer, ty, &[variable, values[0], values[1]]);
-        self.atomic(signature, pointer, &handle.place, &values[2..], Type::scalar(image.scalar))
+        self.atomic(signature, pointer, &handle.place, &values[2..], value)
     }
 }

@@ -14,6 +14,7 @@ mod global;
 mod image;
 mod operation;
 mod place;
+mod relayout;
 mod statement;
 mod synchronization;
 mod types;

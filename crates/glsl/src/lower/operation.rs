@@ -246,7 +246,10 @@ impl Lowering<'_> {
                 }
                 self.convert_components(value, to, source, target)
             }
-            _ if to.is_integer_scalar() => self.pure(op::ConvertPtrToU, ty, &[value]),
+            _ if to.is_integer_scalar() => {
+                let address = self.pure(op::ConvertPtrToU, ir::Type::U64, &[value]);
+                self.b.bitcast(ty, address)
+            }
             _ if from.is_integer_scalar() => self.pure(op::ConvertUToPtr, ty, &[value]),
             _ => self.pure(op::Bitcast, ty, &[value]),
         }

@@ -1,8 +1,8 @@
 //! L-values: where a value lives, and how it is read and written there.
 
 use smallvec::SmallVec;
-use tephrite_ir::{self as ir, Flags, Global, GlobalKind, Hint, Op, TypeKind, Value};
-use tephrite_spirv::{Version, capability, memory_access, op, scope, storage_class};
+use tephrite_ir::{self as ir, Flags, Global, GlobalKind, Op, Value};
+use tephrite_spirv::{capability, memory_access, op, scope, storage_class};
 
 use super::types::Variety;
 use super::{Lowering, Values};
@@ -10,9 +10,6 @@ use crate::layout::Layout;
 use crate::qualifiers::{self, Key, flag};
 use crate::tree::{ExprId, ExprKind, Swizzle};
 use crate::types::{Dimension, ImageClass, Scalar, Size, Type};
-
-/// An array with more elements than this changes layout in a loop.
-const MAX_UNROLLED_COPY: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Root {
@@ -39,7 +36,7 @@ pub(super) struct Place {
     /// The type at the end of the path, and how the memory holds it.
     pub ty: Type,
     pub stored: ir::Type,
-    layout: Option<Layout>,
+    pub layout: Option<Layout>,
     pub class: u32,
     /// The memory qualifiers met on the way.
     pub qualifiers: qualifiers::Flags,
@@ -284,7 +281,7 @@ impl Lowering<'_> {
     }
 
     /// The place with a single selected lane as one more step of its path.
-    fn into_lane(&mut self, place: &Place) -> Place {
+    fn lane_place(&mut self, place: &Place) -> Place {
         let mut place = place.clone();
         let index = match std::mem::replace(&mut place.lanes, Lanes::All) {
             Lanes::Swizzle(swizzle) if place.ty.as_scalar().is_none() => self.b.u32(swizzle.lanes[0].into()),
@@ -317,7 +314,7 @@ impl Lowering<'_> {
 
     /// A pointer to a place in memory. Of a swizzle it gives the first lane.
     pub(super) fn pointer(&mut self, place: &Place) -> Value {
-        let place = self.into_lane(place);
+        let place = self.lane_place(place);
         self.path_pointer(&place)
     }
 
@@ -401,6 +398,7 @@ impl Lowering<'_> {
                     .iter()
                     .fold(whole, |value, &index| self.extract(value, self.b.scalar_bits(index).unwrap_or(0) as u32));
             }
+            Root::Pointer(_) if self.is_copied_by_parts(place) => return self.load_parts(place),
             Root::Pointer(_) => self.transfer(place, None),
         };
         self.change_variety(stored, place.ty, place.variety(), Variety::Plain)
@@ -420,7 +418,7 @@ impl Lowering<'_> {
                 self.pure(op::VectorExtractDynamic, ty, &[vector, index])
             }
             _ => {
-                let lane = self.into_lane(place);
+                let lane = self.lane_place(place);
                 self.load_path(&lane)
             }
         }
@@ -464,7 +462,7 @@ impl Lowering<'_> {
                 return;
             }
             (_, Root::Pointer(_)) if !place.is_swizzled() => {
-                let lane = self.into_lane(place);
+                let lane = self.lane_place(place);
                 return self.store(&lane, value);
             }
             (Lanes::Swizzle(swizzle), _) => {
@@ -491,83 +489,13 @@ impl Lowering<'_> {
                 let new = self.replace_part(old, &place.path, whole);
                 self.b.set(variable, new);
             }
+            Root::Pointer(_) if self.is_copied_by_parts(place) => self.store_parts(place, whole),
             Root::Pointer(_) => {
                 let stored = self.change_variety(whole, place.ty, Variety::Plain, place.variety());
                 self.transfer(place, Some(stored));
             }
             Root::Value(_) => {}
         }
-    }
-
-    /// The same value as another layout holds it.
-    pub(super) fn change_variety(&mut self, value: Value, ty: Type, from: Variety, to: Variety) -> Value {
-        if from == to {
-            return value;
-        }
-        let (source, target, types) = (self.b.type_of(value), self.variety(ty, to), &self.shader.types);
-        if source == target {
-            return value;
-        }
-        if types.scalar_of(ty).is_some() {
-            let (from, to) =
-                if to == Variety::Plain { (Scalar::U32, Scalar::Bool) } else { (Scalar::Bool, Scalar::U32) };
-            return self.convert_components(value, ty, from, to);
-        }
-        // Taking a loaded structure apart costs only the members that are used, and a constructed one nothing.
-        let is_constructed =
-            value.is_constant() || self.b.body().definition(value).is_some_and(|made| made.op == Op::Construct);
-        let count = types.part_count(ty).filter(|&count| count <= MAX_UNROLLED_COPY || !types.is_array(ty));
-        let by_parts = count.is_some() && (is_constructed || (to == Variety::Plain && !types.is_array(ty)));
-        if !by_parts && self.has_version(Version::V1_4) && types.contents(ty).scalars & Scalar::Bool.bit() == 0 {
-            return self.pure(op::CopyLogical, target, &[value]);
-        }
-        let Some(count) = count else { return self.change_array_variety(value, ty, from, to) };
-        if !self.spend(count) {
-            return self.b.undefined(target);
-        }
-        let part = |index: u32| {
-            let member = types.structure(ty).map(|id| &types[id].members[index as usize]);
-            let [from, to] = [from, to].map(|variety| match (variety, member) {
-                (Variety::Stored(layout), Some(member)) => Variety::Stored(layout.of_member(member)),
-                _ => variety,
-            });
-            let part = self.extract(value, index);
-            self.change_variety(part, types.part(ty, index), from, to)
-        };
-        let parts: Values = (0..count).map(part).collect();
-        self.compose(target, &parts)
-    }
-
-    fn change_array_variety(&mut self, value: Value, ty: Type, from: Variety, to: Variety) -> Value {
-        let (source, target) = (self.b.type_of(value), self.variety(ty, to));
-        let (TypeKind::Array { length: Some(length), .. }, Some((element, _))) =
-            (self.b.kind(target), self.shader.types.array(ty))
-        else {
-            self.fail("an array without a size cannot be copied");
-            return self.b.undefined(target);
-        };
-        let [old, new] = [source, target]
-            .map(|stored| Place::new(Root::Pointer(self.allocate(stored)), ty, stored, storage_class::Function));
-        self.transfer(&old, Some(value));
-        let counter_type = self.b.type_of(length);
-        let zero = self.b.zero(counter_type);
-        let counter = self.b.declare_as(zero);
-        let repeat = self.b.begin_loop(Hint::None);
-        let index = self.b.get(counter);
-        let more = self.b.compare(Op::ULt, index, length);
-        self.b.break_unless(more, repeat);
-        let [old_element, new_element] = [&old, &new].map(|array| {
-            let mut place = array.clone();
-            self.step(&mut place, index, element);
-            place
-        });
-        let part = self.transfer(&old_element, None);
-        let part = self.change_variety(part, element, from, to);
-        self.transfer(&new_element, Some(part));
-        let next = self.b.binary_with(Op::IAdd, index, 1);
-        self.b.set(counter, next);
-        self.b.end();
-        self.transfer(&new, None)
     }
 
     /// The length of the run-time array at the end of a block.

@@ -153,6 +153,9 @@ impl Lowering<'_> {
             }
             _ => image.dimension as u32,
         };
+        if image.dimension == Dimension::Rectangle {
+            self.fail("Vulkan has no rectangle textures or images");
+        }
         let texel = self.ty(Type::scalar(image.scalar));
         let plain = self.b.intern_type(TypeKind::Image(ImageType {
             texel,
@@ -190,6 +193,10 @@ impl Lowering<'_> {
         let mut operands = Vec::new();
         if parametric.is_matrix() || parametric.is_vector() {
             operands.push(TypeOperand::Type(self.variety(Type::scalar(parametric.scalar), variety)));
+        }
+        if let (Family::LongVector, Size::Fixed(length @ 2..)) = (parametric.family, parametric.parameters[0]) {
+            operands.push(TypeOperand::Value(self.b.literal(length)));
+            return self.opaque(op::TypeVector, operands);
         }
         for (index, size) in parametric.parameters.into_iter().enumerate() {
             let Some(mut value) = self.size(size) else { break };

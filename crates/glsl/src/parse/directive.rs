@@ -113,6 +113,8 @@ impl Parser<'_> {
             self.require(at, &format!("`{name}`"), section);
         }
         self.shader.dialect.switch(short, on);
+        // Its headers announce the extensions that they implement.
+        self.preprocessor.frees_reserved_macros |= on && short == "EXT_spirv_intrinsics";
         if short.ends_with("_mesh_shader") {
             let both = self.shader.dialect.has("EXT_mesh_shader") && self.shader.dialect.has("NV_mesh_shader");
             self.ensure(!both, at, "`GL_EXT_mesh_shader` and `GL_NV_mesh_shader` exclude each other");

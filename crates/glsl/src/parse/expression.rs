@@ -213,6 +213,9 @@ impl Parser<'_> {
         }
         let mut parts = Arguments::new();
         while !self.eat(TokenKind::RightBrace) {
+            if self.at(TokenKind::LeftBrace) && self.peek().kind == TokenKind::RightBrace {
+                self.reject(self.token.pos, "only a whole initializer can be empty");
+            }
             let part = self.initialized_part(ty, parts.len());
             parts.push(self.nested(|parser| parser.initializer(part))?);
             if !self.eat(TokenKind::Comma) && !self.at(TokenKind::RightBrace) {
@@ -275,9 +278,14 @@ fn literal(spelling: &[u8], es: bool) -> Result<(Scalar, u64), String> {
             let scalar = match float.suffix {
                 _ if float.hexadecimal && es => return Err("ESSL has no hexadecimal floats".into()),
                 b"" | b"f" | b"F" => Scalar::F32,
-                b"lf" | b"LF" => Scalar::F64,
-                b"hf" | b"HF" => Scalar::F16,
-                suffix => return Err(unknown(suffix)),
+                [b'l' | b'L', b'f' | b'F'] => Scalar::F64,
+                [b'h' | b'H', b'f' | b'F'] => Scalar::F16,
+                suffix => {
+                    let is_named = |scalar: &Scalar| {
+                        scalar.is_storage_float() && scalar.spelling().1.as_bytes().eq_ignore_ascii_case(suffix)
+                    };
+                    Scalar::ALL.into_iter().find(is_named).ok_or_else(|| unknown(suffix))?
+                }
             };
             Ok((scalar, float.round(FloatFormat::Double).bits))
         }

@@ -163,7 +163,7 @@ impl Preprocessor<'_> {
         let is_reserved = text == "defined"
             || self.dialect == Dialect::Glsl
                 && is_users
-                && (text.starts_with("GL_")
+                && (text.starts_with("GL_") && !self.frees_reserved_macros
                     || self.is_essl() && matches!(text, "__LINE__" | "__FILE__" | "__VERSION__"));
         if is_reserved {
             self.error(pos, format!("the name `{text}` is reserved, so it cannot be defined or undefined"));

@@ -77,6 +77,8 @@ struct Run {
 /// Turns a translation unit into tokens.
 pub struct Preprocessor<'a> {
     pub context: &'a mut Context,
+    /// Lets GLSL define macros whose names start with `GL_`.
+    pub frees_reserved_macros: bool,
     unit: Unit<'a>,
     language: &'a dyn Language,
     dialect: Dialect,
@@ -117,6 +119,7 @@ impl<'a> Preprocessor<'a> {
         }
         let mut preprocessor = Self {
             context,
+            frees_reserved_macros: false,
             unit,
             language,
             dialect: language.dialect(),

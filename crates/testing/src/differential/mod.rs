@@ -159,10 +159,10 @@ fn write(path: &Path, text: &str) -> Result<(), String> {
 }
 
 /// A folder that this process has to itself until the value is dropped.
-struct Scratch(PathBuf);
+pub(crate) struct Scratch(pub PathBuf);
 
 impl Scratch {
-    fn new(parent: &Path) -> Result<Scratch, String> {
+    pub fn new(parent: &Path) -> Result<Scratch, String> {
         let path = parent.join(format!("scratch-{}", std::process::id()));
         std::fs::create_dir_all(&path).map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(Scratch(path))

@@ -20,7 +20,7 @@ mod statement;
 mod types;
 
 use self::memory::Place;
-use self::random::Random;
+pub(crate) use self::random::Random;
 use self::types::{Type, TypeId};
 use crate::differential::Sample;
 

@@ -1,7 +1,7 @@
 //! Random choices that depend on the seed alone.
 
 /// Knuth's MMIX linear congruential generator, of which only the upper half is used.
-pub(super) struct Random(u64);
+pub(crate) struct Random(u64);
 
 impl Random {
     pub fn new(seed: u64) -> Random {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use tephrite_testing::differential::{Batch, Origin};
-use tephrite_testing::{case, serve_if_worker, tests_folder, workers};
+use tephrite_testing::{case, serve_if_worker, shaders, tests_folder, workers};
 
 const BATCHES: [Batch; 2] = [
     Batch { origin: Origin::Generator, seeds: 0..300, every_build: false },
@@ -18,6 +18,7 @@ fn main() -> ExitCode {
     let relative = |path: &Path| path.strip_prefix(&root).expect("it was found there").to_string_lossy().into_owned();
     let mut all: Vec<_> = case::find(&root).iter().map(|path| relative(path)).collect();
     all.extend(BATCHES.iter().flat_map(Batch::split));
+    all.extend((0..4).map(|batch| format!("{}{}..{}", shaders::GENERATED, 10 * batch, 10 * batch + 10)));
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let names = select(&all, &arguments);
     if arguments.iter().any(|argument| argument == "--list") {

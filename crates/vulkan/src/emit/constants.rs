@@ -1,6 +1,6 @@
 //! Declares constants and global variables.
 
-use tephrite_ir::{Constant, ConstantKind, GlobalId, GlobalKind, Type, Value};
+use tephrite_ir::{Constant, ConstantKind, GlobalId, GlobalKind, List, Type, Value};
 use tephrite_spirv::{Id, Section, decoration, op};
 
 use super::Emitter;
@@ -73,6 +73,7 @@ impl Emitter<'_> {
                 id
             }
             ConstantKind::SpecOp(opcode, operands) => {
+                self.declare_operations_below(operands);
                 let operands = self.pool.members(operands).iter().map(|&operand| self.constant(operand));
                 let words: Vec<u32> = std::iter::once(opcode.into()).chain(operands).collect();
                 self.write_constant(op::SpecConstantOp, ty, &words)
@@ -83,6 +84,24 @@ impl Emitter<'_> {
         }
         self.constants[index] = id;
         id
+    }
+
+    /// Declares the operations that these operands come from, deepest first, as their chain can be of any length.
+    fn declare_operations_below(&mut self, operands: List) {
+        let pool = self.pool;
+        let mut pending: Vec<_> = pool.members(operands).iter().map(|&operand| (operand, false)).collect();
+        while let Some((value, is_ready)) = pending.pop() {
+            let is_declared = value.pooled().is_none_or(|index| self.constants.get(index).is_some_and(|&id| id != 0));
+            match pool.constant(value).map(|constant| constant.kind) {
+                _ if is_declared => {}
+                _ if is_ready => _ = self.constant(value),
+                Some(ConstantKind::SpecOp(_, inner) | ConstantKind::Composite(inner)) => {
+                    pending.push((value, true));
+                    pending.extend(pool.members(inner).iter().map(|&operand| (operand, false)));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn is_specialized(&self, value: Value) -> bool {

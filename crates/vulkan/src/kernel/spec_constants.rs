@@ -92,7 +92,8 @@ impl Interface {
             self.spec_constants.workgroup_size.insert(size).map(|axis| axis.value)
         });
         let overriding = chosen.or(common.filter(is_specialized)).filter(|_| !has_mode_ids);
-        module.workgroup_size = overriding.map(|size| b.composite(Type::U32.with_lanes(3), &size));
+        module.workgroup_size =
+            overriding.map(|size| b.composite(Type::U32.with_lanes(3), &size)).or(module.workgroup_size);
 
         for (entry, kernel) in module.entry_points.iter_mut().zip(&mut self.kernels) {
             let Some(kernel) = kernel.as_mut().filter(|kernel| kernel.is_compute) else { continue };

@@ -28,7 +28,7 @@ fn describe(
     mut line: String,
     path: &str,
     ty: TypeId,
-    open: &mut Vec<TypeId>,
+    open: &mut Vec<String>,
     lines: &mut BTreeSet<String>,
 ) {
     match &module[ty] {
@@ -40,9 +40,9 @@ fn describe(
         Type::Pointer { pointee, .. } if open.len() < 8 => {
             return describe(module, line + " pointer", path, *pointee, open, lines);
         }
-        Type::Struct(definition) if !open.contains(&ty) => {
+        Type::Struct(definition) if definition.name.is_empty() || !open.contains(&definition.name) => {
             _ = write!(line, " struct {}{}", definition.name, decorations(&definition.decorations));
-            open.push(ty);
+            open.push(definition.name.clone());
             for (index, member) in definition.members.iter().enumerate() {
                 let path = format!("{path}.{index}:{}", member.name);
                 describe(module, format!("{path}{}", decorations(&member.decorations)), &path, member.ty, open, lines);

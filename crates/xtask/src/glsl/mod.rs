@@ -7,9 +7,9 @@ mod interface;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
+use crate::Result;
 use crate::manifest::{self, Program};
 use crate::outcome::{Outcome, command, compile};
-use crate::{Result, measure};
 
 pub const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
 
@@ -60,17 +60,16 @@ fn geometric_mean(ratios: &[f64]) -> f64 {
     (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
-fn programs(arguments: &[String]) -> Result<(&str, Vec<Program>)> {
-    let [tephrite, manifest, sources, filter @ ..] = arguments else {
-        return Err("expected TEPHRITE MANIFEST SOURCES".into());
-    };
+fn programs(arguments: &[String]) -> Result<Vec<Program>> {
+    let [manifest, sources, filter @ ..] = arguments else { return Err("expected MANIFEST SOURCES".into()) };
     let mut programs = manifest::read(manifest.as_ref(), sources.as_ref())?;
     programs.retain(|program| filter.is_empty() || filter.iter().any(|part| program.id.contains(part)));
-    Ok((tephrite, programs))
+    Ok(programs)
 }
 
 pub fn compare(arguments: &[String]) -> Result {
-    let ((tephrite, programs), scratch) = (programs(arguments)?, tempfile::tempdir()?);
+    let (tephrite, rest) = arguments.split_first().ok_or("expected TEPHRITE")?;
+    let (tephrite, programs, scratch) = (tephrite.as_str(), programs(rest)?, tempfile::tempdir()?);
     let (ours, output) = ([tephrite, "glslc"], scratch.path().join("ours.spv"));
     let (mut valid, mut equal, mut sizes) = (0, 0, Vec::new());
     for program in &programs {
@@ -139,27 +138,22 @@ pub fn verdicts(arguments: &[String]) -> Result {
     if broken == 0 { Ok(()) } else { Err(format!("{broken} crashes or invalid modules").into()) }
 }
 
-pub fn bench(arguments: &[String]) -> Result {
-    let ((tephrite, programs), scratch) = (programs(arguments)?, tempfile::tempdir()?);
-    let output = scratch.path().join("module.spv");
-    let mut costs = Vec::new();
-    for program in &programs {
-        let commands = [&[tephrite, "glslc"][..], &["glslc"]].map(|compiler| command(compiler, program, &[], &output));
-        costs.push((measure::side_by_side(commands, 3)?, &program.id));
-    }
-    let mean = |figure: &dyn Fn(&[measure::Cost; 2]) -> f64| {
-        geometric_mean(&costs.iter().map(|cost| figure(&cost.0)).collect::<Vec<_>>())
+/// Runs shaders as both compilers make them, and compares the results.
+pub fn run(arguments: &[String]) -> Result {
+    let tasks: Vec<String> = match arguments {
+        [generated, first, count] if generated == "generated" => {
+            let first: u64 = first.parse()?;
+            (first..first + count.parse::<u64>()?).map(|seed| format!("glsl-generated/{seed}..{}", seed + 1)).collect()
+        }
+        _ => {
+            let runs =
+                |program: &Program| program.path.extension().is_some_and(|stage| stage == "comp" || stage == "frag");
+            let task =
+                |program: Program| format!("glsl-file\t{}\t{}", program.path.display(), program.flags.join("\t"));
+            programs(arguments)?.into_iter().filter(runs).map(task).collect()
+        }
     };
-    for (index, compiler) in ["tephrite", "glslc"].into_iter().enumerate() {
-        println!(
-            "{compiler}: {:.2} ms, {:.1} MB",
-            mean(&|pair| pair[index].milliseconds),
-            mean(&|pair| pair[index].megabytes)
-        );
-    }
-    let speedup = |pair: &[measure::Cost; 2]| pair[1].milliseconds / pair[0].milliseconds;
-    println!("{} shaders: {:.1} times faster (geometric mean)", costs.len(), mean(&speedup));
-    costs.sort_by(|a, b| speedup(&a.0).total_cmp(&speedup(&b.0)));
-    costs.iter().take(3).for_each(|(pair, id)| println!("least: {:.1} times on {id}", speedup(pair)));
-    Ok(())
+    let list = tempfile::NamedTempFile::new()?;
+    std::fs::write(&list, tasks.join("\n"))?;
+    crate::delegate("tephrite-testing", "shaders", &[list.path().to_string_lossy().into_owned()])
 }
