@@ -81,7 +81,7 @@ fn check_reports_bad_accesses() {
     assert_eq!(run(&folder, "k.cl --check v=1,2 by=3"), "v = 3, 6\n");
 }
 
-/// Only clspv's layout passes the module's own buffers by address, and puts by-value arguments after its constants.
+/// Only clspv's layout passes constants and the `printf` buffer by address, and puts by-value arguments after its constants.
 #[test]
 fn runs_modules_with_the_interface_of_clspv() {
     let source = "constant int table[] = {10, 20};\nglobal int calls = 5;\n\
@@ -96,15 +96,13 @@ fn runs_modules_with_the_interface_of_clspv() {
     let folder = Folder::with(&[("k.cl", source)]);
     let common =
         "-cl-std=CL2.0 -spv-version=1.5 -cl-kernel-arg-info -enable-printf -module-constants-in-storage-buffer";
-    let by_address = [
-        "ConstantDataPointerPushConstant",
-        "ProgramScopeVariablePointerPushConstant",
-        "PrintfBufferPointerPushConstant",
-    ];
     for (flags, instructions) in [
         ("", &["ArgumentPodPushConstant", "WorkgroupVariableSize"][..]),
         ("-cluster-pod-kernel-args=0 -pod-ubo", &["ArgumentPodUniform"]),
-        ("-arch=spir64 -physical-storage-buffers", &by_address),
+        (
+            "-arch=spir64 -physical-storage-buffers",
+            &["ConstantDataPointerPushConstant", "PrintfBufferPointerPushConstant"],
+        ),
     ] {
         folder.ok(&format!("clspv k.cl -o k.spv {common} {flags}"));
         let assembly = folder.ok("dis k.spv");

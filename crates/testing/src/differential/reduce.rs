@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use super::{Origin, Sample, Scratch, host, write};
 use crate::workers::Worker;
 
+/// Ends the lines without which memory would be read before it is written.
+const KEEP: &str = "// keep";
+
 /// Writes the smallest failing test that is found in `folder`, and returns its path and how it fails.
 pub fn reduce(origin: Origin, seed: u64, folder: &Path) -> Result<(PathBuf, String), String> {
     let scratch = Scratch::new(folder)?;
@@ -68,8 +71,7 @@ fn blocks(source: &str) -> Vec<Range<usize>> {
         match line.matches('{').count().cmp(&line.matches('}').count()) {
             std::cmp::Ordering::Greater => open.push(if line.trim() == "{" { previous } else { start }),
             std::cmp::Ordering::Less => ranges.extend(open.pop().map(|first| first..end)),
-            // Without these, memory would be read before it is written.
-            std::cmp::Ordering::Equal if line.ends_with("// keep\n") => {}
+            std::cmp::Ordering::Equal if line.trim_end().ends_with(KEEP) => {}
             std::cmp::Ordering::Equal => ranges.extend(line.ends_with(";\n").then_some(start..end)),
         }
         (previous, start) = (start, end);
@@ -89,6 +91,9 @@ fn expressions(source: &str) -> Vec<Range<usize>> {
     }
     let is_indented =
         |range: &Range<usize>| source[..range.start].rsplit('\n').next().is_some_and(|it| it.starts_with(' '));
-    ranges.retain(|range| range.len() > 16 && !source[range.clone()].ends_with('*') && is_indented(range));
+    let is_kept = |range: &Range<usize>| source[range.end..].lines().next().is_some_and(|it| it.ends_with(KEEP));
+    ranges.retain(|range| {
+        !is_kept(range) && range.len() > 16 && !source[range.clone()].ends_with('*') && is_indented(range)
+    });
     ranges
 }
