@@ -4,6 +4,7 @@
 // error: `as_int` must keep the size: `short` has 2 bytes, but `int` has 4
 // error: there is no `vstore4(float4, int, constant float *)`
 // error: __highest_bit
+// error: `as_char` cannot reinterpret a `bool`
 
 kernel void wrong(global float *out, constant float *table, short s)
 {
@@ -13,4 +14,5 @@ kernel void wrong(global float *out, constant float *table, short s)
     out[3] = as_int(s);
     vstore4((float4)0, 0, table);
     out[4] = __highest_bit(1u);
+    out[5] = as_char((bool)s);
 }

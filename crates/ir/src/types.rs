@@ -141,6 +141,7 @@ pub enum TypeKind {
 /// The operands of `OpTypeImage`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct ImageType {
+    /// In a view that is loaded from an address only for a query, `VOID` stands for what other views have.
     pub texel: Type,
     pub dim: u32,
     pub depth: bool,

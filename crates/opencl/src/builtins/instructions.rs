@@ -93,10 +93,10 @@ impl Instruction {
         // The type of an image says whether its texels are signed.
         let typed = if params.iter().any(|param| param.is_image()) { interface_type } else { ir_type };
         let ty = typed(result);
-        // A write has its texel last, a read gives one, and a query may take the image for one of floats.
+        // A write has its texel last, a read gives one, and a query does not know.
         let texel = match self.opcode {
             op::ImageWrite => params.last().map_or(ty, |&texel| typed(texel)),
-            op::ImageQuerySize | op::ImageQuerySizeLod | op::ImageQueryLevels => ir::Type::F32,
+            op::ImageQuerySize | op::ImageQuerySizeLod | op::ImageQueryLevels => ir::Type::VOID,
             _ => ty,
         };
         let argument = |builder: &mut Builder, index: u8| match types.kind(params[usize::from(index)]) {

@@ -170,6 +170,7 @@ impl Overload {
             Operation::Reinterpret | Operation::Printf | Operation::Identity if !params.iter().all(is_value) => {
                 Err(format!("`{name}` takes only scalars, vectors and pointers"))
             }
+            Operation::Reinterpret if params[0].is(Type::BOOL) => Err(format!("`{name}` cannot reinterpret a `bool`")),
             Operation::Reinterpret if types.size(params[0]) != types.size(self.result) => {
                 let [from, to] =
                     [params[0], self.result].map(|ty| format!("`{}` has {}", types.spell(ty), types.size(ty)));

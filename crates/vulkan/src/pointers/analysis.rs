@@ -5,7 +5,7 @@
 
 use tephrite_ir::{
     Body, ConstantKind, Flags, Function, FunctionId, Instruction, Liveness, MemoryAccess, Module, Op, Pool, Query,
-    Space, Type, Value,
+    Space, Type, TypeKind, Value,
 };
 use tephrite_spirv::memory_semantics;
 
@@ -277,6 +277,11 @@ impl Analyser<'_> {
             Op::Load if self.is_address(args[0]) => {
                 if stored(instruction.ty).is_numeric() {
                     self.note(args[0], Usage::access(stored(instruction.ty), align(), volatile));
+                } else if let TypeKind::Image(image) = self.pool.kind(instruction.ty)
+                    && image.texel.is_int()
+                {
+                    let texels = if image.texel.is_signed() { Usage::SIGNED_TEXELS } else { Usage::UNSIGNED_TEXELS };
+                    self.note(args[0], Usage::flagged(texels));
                 }
                 if instruction.ty == Type::ADDRESS {
                     self.facts.demands.add(Demands::FLAT_SPACE);

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tephrite_ir::{
-    AtomicOp, Body, Builder, Error, Flags, Function, FunctionId, Instruction, Linkage, Mapping, MemoryAccess, Module,
-    Op, Parts, Query, Replay, Space, Type, Value, ValueMap,
+    AtomicOp, Body, Builder, Error, Flags, Function, FunctionId, ImageType, Instruction, Linkage, Mapping,
+    MemoryAccess, Module, Op, Parts, Query, Replay, Space, Type, TypeKind, Value, ValueMap,
 };
 
 use super::access::Access;
@@ -208,6 +208,15 @@ impl<'a> Program<'a> {
                 self.error.get_or_insert_with(|| Error::new(b.location, message));
                 return b.undefined(ty);
             }
+        };
+        let ty = match b.kind(ty) {
+            // Vulkan wants the texel type of the bound image even for a query, and other accesses reveal it.
+            TypeKind::Image(image) if image.texel == Type::VOID => {
+                let known = [(Usage::SIGNED_TEXELS, Type::I32), (Usage::UNSIGNED_TEXELS, Type::U32)];
+                let texel = known.into_iter().find(|known| self.roots[root].usage.has(known.0));
+                b.intern_type(TypeKind::Image(ImageType { texel: texel.map_or(Type::F32, |known| known.1), ..image }))
+            }
+            _ => ty,
         };
         let variable = self.view(b, root, ty);
         b.emit_with(Op::Load, ty, 0, Flags::INVARIANT, &[variable])

@@ -48,6 +48,8 @@ impl Usage {
     pub const CHANNEL_TYPE: u16 = 1 << 7;
     pub const SAMPLER_MASK: u16 = 1 << 8;
     pub const ACCESSED: u16 = 1 << 9;
+    pub(super) const SIGNED_TEXELS: u16 = 1 << 10;
+    pub(super) const UNSIGNED_TEXELS: u16 = 1 << 11;
 
     pub(super) fn flagged(flags: u16) -> Self {
         Self { flags, ..Self::default() }
