@@ -67,7 +67,12 @@ impl List {
     #[inline]
     pub(crate) fn append(store: &mut Vec<Value>, values: &[Value]) -> List {
         let start = store.len() as u32;
-        store.extend(values.iter().copied());
+        match *values {
+            [] => {}
+            [only] => store.push(only),
+            [left, right] => store.extend_from_slice(&[left, right]),
+            _ => store.extend_from_slice(values),
+        }
         List { start, length: values.len() as u32 }
     }
 
@@ -179,6 +184,27 @@ pub struct Local {
     pub align: u32,
 }
 
+/// A set of numbers below 128. A larger one counts as 127.
+#[derive(Clone, Copy, Default, Debug)]
+pub(crate) struct SmallSet([u64; 2]);
+
+impl SmallSet {
+    #[inline]
+    pub(crate) fn insert(&mut self, number: usize) {
+        let number = number.min(127);
+        self.0[number / 64] |= 1 << (number % 64);
+    }
+
+    #[inline]
+    fn contains(self, number: usize) -> bool {
+        self.0[number / 64] >> (number % 64) & 1 != 0
+    }
+
+    pub(crate) fn meets(self, other: SmallSet) -> bool {
+        self.0[0] & other.0[0] != 0 || self.0[1] & other.0[1] != 0
+    }
+}
+
 #[derive(Clone, Default, Debug)]
 pub struct Body {
     pub instructions: Vec<Instruction>,
@@ -186,11 +212,27 @@ pub struct Body {
     pub constructs: Vec<Construct>,
     pub locals: Vec<Local>,
     pub(crate) lists: Vec<Value>,
-    /// Whether more may fold now: a carried value has turned out not to change, or a call to be pure.
+    /// Whether more may fold now: a carried value has turned out to be a constant.
     pub(crate) has_unfolded_code: bool,
+    /// The operations, and the numeric result types, that have been pushed: a pass can skip a body unread.
+    pub(crate) ops: SmallSet,
+    pub(crate) types: SmallSet,
 }
 
 impl Body {
+    #[inline]
+    pub(crate) fn push(&mut self, instruction: Instruction) {
+        self.ops.insert(instruction.op as usize);
+        self.types.insert(instruction.ty.index());
+        self.instructions.push(instruction);
+    }
+
+    /// False only if no instruction has this operation. A `Block` may have been pushed as a `Loop`.
+    #[inline]
+    pub fn may_have(&self, op: Op) -> bool {
+        self.ops.contains(op as usize)
+    }
+
     #[inline]
     pub fn list(&self, list: List) -> &[Value] {
         &self.lists[list.range()]
@@ -260,7 +302,8 @@ impl Body {
 
     /// The function that each call names, in order.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
-        self.instructions.iter().filter(|call| call.op == Op::Call).map(|call| FunctionId(call.immediate))
+        let instructions = if self.may_have(Op::Call) { &self.instructions[..] } else { &[] };
+        instructions.iter().filter(|call| call.op == Op::Call).map(|call| FunctionId(call.immediate))
     }
 
     /// The instructions in a list of branches or arms.

@@ -25,19 +25,19 @@ impl Liveness {
     pub fn compute(&mut self, body: &Body, pool: &Pool) {
         self.live.clear();
         self.live.resize(body.instructions.len(), false);
-        self.parents.clear();
-        self.parents.reserve(body.instructions.len());
-        let mut parent = OUTERMOST;
-        for (index, instruction) in body.instructions.iter().enumerate() {
-            self.parents.push(parent);
-            self.live[index] = match instruction.op {
+        self.parents.resize(body.instructions.len(), OUTERMOST);
+        let (mut parent, parents) = (OUTERMOST, &mut self.parents[..body.instructions.len()]);
+        for (index, (instruction, live)) in body.instructions.iter().zip(&mut self.live).enumerate() {
+            parents[index] = parent;
+            *live = match instruction.op {
+                op if (Op::IAdd..=Op::Access).contains(&op) => false,
                 Op::Block | Op::Loop | Op::If | Op::Switch => {
                     parent = index as u32;
                     // Nothing follows a construct that is never left, so it cannot be skipped.
                     body.construct(instruction.construct()).breaks.is_empty()
                 }
                 Op::End => {
-                    parent = self.parents[parent as usize];
+                    parent = parents[parent as usize];
                     false
                 }
                 Op::Parameter => true,
@@ -47,13 +47,29 @@ impl Liveness {
         // Uses come after definitions, so going backwards finds nearly everything. What is found behind the
         // sweep, by way of a loop or a branch, waits in `pending`.
         for index in (0..body.instructions.len()).rev() {
-            if self.live[index] {
+            if !self.live[index] {
+                continue;
+            }
+            let instruction = &body.instructions[index];
+            if !instruction.op.is_structure() {
+                // The common case, in which nothing lies behind the sweep.
+                for used in body.args(instruction).iter().map(|arg| arg.0).chain([self.parents[index]]) {
+                    if let Some(live) = self.live.get_mut(used as usize) {
+                        *live = true;
+                    }
+                }
+            } else {
                 self.visit(body, index, index as u32);
                 while let Some(behind) = self.pending.pop() {
                     self.visit(body, behind as usize, index as u32);
                 }
             }
         }
+    }
+
+    /// A copy without the working memory.
+    pub(crate) fn verdicts(&self) -> Self {
+        Self { live: self.live.clone(), ..Self::default() }
     }
 
     #[inline]

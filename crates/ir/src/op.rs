@@ -32,6 +32,7 @@ macro_rules! operations {
                 match self { $(Op::$op => $name,)* }
             }
 
+            #[inline]
             const fn usual_effects(self) -> Effects {
                 match self { $(Op::$op => Effects::$effects,)* }
             }
@@ -286,6 +287,17 @@ immediates! {
         SamplerMask,
         /// `[sampler]`: a [`Type::SAMPLER`](crate::Type::SAMPLER) like it, but with normalized coordinates.
         NormalizedSampler,
+    }
+}
+
+impl Query {
+    /// Whether the answer is at most the size of a work-group, which on any device is below 2^16.
+    pub(crate) fn is_within_work_group(self) -> bool {
+        use Query::*;
+        matches!(
+            self,
+            LocalId | LocalSize | EnqueuedLocalSize | SubgroupId | SubgroupLocalId | SubgroupCount | SubgroupMaxSize
+        )
     }
 }
 

@@ -34,76 +34,95 @@ impl Type {
     pub const SAMPLER: Type = Type((15 << 3) + 2);
 
     /// The unsigned integer of 8, 16, 32 or 64 bits.
+    #[inline]
     pub const fn unsigned(bits: u32) -> Type {
         Type((bits.trailing_zeros() - 2) << 3)
     }
 
     /// The signed integer of 8, 16, 32 or 64 bits.
+    #[inline]
     pub const fn signed(bits: u32) -> Type {
         Type((bits.trailing_zeros() + 2) << 3)
     }
 
     /// The IEEE float of 16, 32 or 64 bits.
+    #[inline]
     pub const fn float(bits: u32) -> Type {
         Type((bits.trailing_zeros() + 5) << 3)
     }
 
     /// This numeric type's scalar in 1, 2, 3, 4, 8 or 16 lanes.
+    #[inline]
     pub const fn with_lanes(self, lanes: u32) -> Type {
         debug_assert!(self.is_numeric() && matches!(lanes, 1..=4 | 8 | 16));
         Type(self.0 & !7 | if lanes <= 4 { lanes - 1 } else { lanes.trailing_zeros() + 1 })
     }
 
     /// `scalar` in as many lanes as this type has.
+    #[inline]
     pub const fn with_scalar(self, scalar: Type) -> Type {
         if self.is_numeric() { Type(scalar.0 & !7 | self.0 & 7) } else { scalar }
     }
 
     /// The type of one lane; any other type is its own scalar.
+    #[inline]
     pub const fn scalar(self) -> Type {
         if self.is_numeric() { Type(self.0 & !7) } else { self }
     }
 
     /// 1 for anything but a vector.
+    #[inline]
     pub const fn lanes(self) -> u32 {
         if self.is_numeric() { LANES[self.0 as usize & 7] } else { 1 }
     }
 
     /// The width of one lane: 1 for `BOOL`, and 0 for what is not numeric.
+    #[inline]
     pub const fn bits(self) -> u32 {
         if self.is_numeric() { BITS[self.0 as usize >> 3] } else { 0 }
     }
 
     /// Whether this is a scalar or vector of booleans, integers or floats.
+    #[inline]
     pub const fn is_numeric(self) -> bool {
         self.0 < Self::VOID.0
     }
 
+    #[inline]
     pub const fn is_vector(self) -> bool {
         self.lanes() > 1
     }
 
     /// Whether the lanes are booleans.
+    #[inline]
     pub const fn is_bool(self) -> bool {
         self.0 < Self::U8.0
     }
 
     /// Whether the lanes are integers.
+    #[inline]
     pub const fn is_int(self) -> bool {
         Self::U8.0 <= self.0 && self.0 < Self::F16.0
     }
 
     /// Whether the lanes are signed integers.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         Self::I8.0 <= self.0 && self.0 < Self::F16.0
     }
 
     /// Whether the lanes are floats of any encoding.
+    #[inline]
     pub const fn is_float(self) -> bool {
         Self::F16.0 <= self.0 && self.is_numeric()
     }
 
+    pub(crate) fn all_numeric() -> impl Iterator<Item = Type> {
+        (0..Self::VOID.0).map(Type).filter(|ty| ty.lanes() > 0)
+    }
+
     /// A dense number, below [`Pool::type_count`], for side tables.
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -197,6 +216,7 @@ pub enum TypeOperand {
 }
 
 impl Pool {
+    #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         match ty {
             Type::VOID => TypeKind::Void,
@@ -264,11 +284,13 @@ impl Pool {
     }
 
     /// The bytes that a load or store of `ty` through an address touches. Three lanes leave out their padding.
+    #[inline]
     pub fn size_of(&self, ty: Type) -> u32 {
         if ty == Type::ADDRESS { self.address_bits / 8 } else { ty.bits() / 8 * ty.lanes() }
     }
 
     /// The unsigned integer that is as wide as an address.
+    #[inline]
     pub fn size_type(&self) -> Type {
         Type::unsigned(self.address_bits)
     }

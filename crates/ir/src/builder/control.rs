@@ -1,16 +1,12 @@
 //! Opens and closes constructs, and merges variables where branches meet.
 //!
 //! Constructs that turn out to be needless are withdrawn: a block that is left only at its end, a loop that
-//! never repeats, a selection on a constant, and an `if` whose arms are cheap enough to compute both.
+//! never repeats, a selection on a constant, and one whose arms are cheap enough to compute all.
 
 use smallvec::SmallVec;
 
 use super::variables::{CarriedVariable, Exit, Join, Table};
-use crate::{Builder, Construct, ConstructId, Effects, Flags, Hint, Intrinsic, List, Op, Type, Value, Variable};
-
-/// The most instructions that the two arms of an `if` may hold for it to become selects.
-const MAX_SPECULATED: usize = 8;
-const MAX_SELECTS: usize = 6;
+use crate::{Builder, Construct, ConstructId, Flags, Hint, List, Op, Type, Value, Variable};
 
 /// An open construct.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
@@ -36,7 +32,7 @@ pub(super) struct Frame {
     start: u32,
     /// A number for the current arm that no other arm has.
     pub arm: u32,
-    arms: Vec<Value>,
+    pub arms: Vec<Value>,
     /// Variables from this one on are the current arm's own.
     pub first_variable: Variable,
     log_length: usize,
@@ -312,7 +308,7 @@ impl Builder {
                 rows.push(row);
             }
         }
-        if !self.replace_with_selects(start as usize, &join, &table, &rows) {
+        if !self.replace_with_selects(start as usize, self.control.depth, &join, &table, &rows) {
             self.supply(&join, &table, &rows);
             let end = self.push(Op::End, Type::VOID, id.0, Flags::NONE, &[]).0;
             let mut results = SmallVec::<[Value; 8]>::new();
@@ -330,51 +326,6 @@ impl Builder {
         }
         self.control.table = table;
         self.control.frames[self.control.depth].breaks = join;
-    }
-
-    /// Withdraws the `if` at `start` if both arms are short and harmless, and selects between their values.
-    fn replace_with_selects(&mut self, start: usize, join: &Join, table: &Table, rows: &[usize]) -> bool {
-        let opening = self.body.instructions[start];
-        let selectable = |&row: &usize| {
-            let ty = self.variables.type_of(table.variables[row]);
-            ty.is_numeric() || ty == Type::ADDRESS
-        };
-        if opening.op != Op::If
-            || join.branches.len() != 2
-            || self.body.construct(opening.construct()).hint == Hint::DontUnroll
-            || rows.len() > MAX_SELECTS
-            || !rows.iter().all(selectable)
-            || self.body.instructions.len() - start > 8 * MAX_SPECULATED
-        {
-            return false;
-        }
-        let mut cost = 0;
-        for instruction in &self.body.instructions[start + 1..] {
-            match instruction.op {
-                Op::Nop | Op::Carried | Op::Else | Op::Break | Op::Extract | Op::Bitcast => {}
-                Op::Access => return false,
-                _ if instruction.effects(&self.pool) == Effects::Trivial => cost += 1,
-                Op::Intrinsic if is_lanewise_math(&self.intrinsics[instruction.immediate as usize]) => cost += 3,
-                _ => return false,
-            }
-        }
-        if cost > MAX_SPECULATED {
-            return false;
-        }
-        for instruction in &mut self.body.instructions[start..] {
-            if matches!(instruction.op, Op::If | Op::Else | Op::Break) {
-                instruction.op = Op::Nop;
-            }
-        }
-        let condition = self.body.args(&opening)[0];
-        for &row in rows {
-            let value = match [0, 1].map(|arm| table.cells[row * 2 + arm].map(|cell| self.resolve(cell))) {
-                [Some(if_true), Some(if_false)] => Some(self.select(condition, if_true, if_false)),
-                [if_true, if_false] => if_true.or(if_false),
-            };
-            self.assign(table.variables[row], value);
-        }
-        true
     }
 
     /// Gives each branch its cell of each of `rows` as arguments.
@@ -414,8 +365,4 @@ impl Builder {
         self.reachable = false;
         label
     }
-}
-
-fn is_lanewise_math(intrinsic: &Intrinsic) -> bool {
-    intrinsic.lanewise && intrinsic.effects == Effects::Pure
 }

@@ -1,6 +1,7 @@
 //! Builds function bodies, folding and numbering values on the way.
 
 mod control;
+mod selects;
 mod shorthand;
 mod switch;
 mod variables;
@@ -179,8 +180,8 @@ impl Builder {
 
     /// Drops the body so far, with any constructs that are open, and starts the next.
     pub fn discard(&mut self) {
-        let Body { instructions, constructs, locals, lists, has_unfolded_code } = &mut self.body;
-        *has_unfolded_code = false;
+        let Body { instructions, constructs, locals, lists, has_unfolded_code, ops, types } = &mut self.body;
+        (*has_unfolded_code, *ops, *types) = Default::default();
         instructions.clear();
         constructs.clear();
         locals.clear();
@@ -194,6 +195,7 @@ impl Builder {
     }
 
     /// A twin from position `since` on, or else a new instruction.
+    #[inline]
     fn numbered(&mut self, op: Op, ty: Type, immediate: u32, flags: Flags, args: &[Value], since: u32) -> Value {
         let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x9E37_79B1);
         let seed = mix(mix(op as u32, ty.index() as u32), immediate);
@@ -230,7 +232,7 @@ impl Builder {
     fn push(&mut self, op: Op, ty: Type, immediate: u32, flags: Flags, args: &[Value]) -> Value {
         let value = Value::from_index(self.body.instructions.len());
         let (args, location) = (List::append(&mut self.body.lists, args), self.location);
-        self.body.instructions.push(Instruction { op, flags, available: false, ty, immediate, args, location });
+        self.body.push(Instruction { op, flags, available: false, ty, immediate, args, location });
         value
     }
 }

@@ -82,19 +82,19 @@ impl Builder {
         // From the default case on, it is the cases that come later that can be listed.
         let mut later = None;
         for case in run[default + 1..].iter().rev() {
-            let enters_later = self.or_matches(&mut later, selector, case);
+            let enters_later = self.or_matches(&mut later, selector, &case.values);
             guards.push(self.unary(Op::Not, enters_later));
         }
         let (mut earlier, first_earlier) = (None, guards.len());
         for case in &run[..default] {
-            guards.push(self.or_matches(&mut earlier, selector, case));
+            guards.push(self.or_matches(&mut earlier, selector, &case.values));
         }
         guards[first_earlier..].reverse();
         guards
     }
 
-    fn or_matches(&mut self, so_far: &mut Option<Value>, selector: Value, case: &SwitchCase) -> Value {
-        for &value in &case.values {
+    pub(super) fn or_matches(&mut self, so_far: &mut Option<Value>, selector: Value, values: &[Value]) -> Value {
+        for &value in values {
             let matches = self.compare(Op::IEq, selector, value);
             *so_far = Some(so_far.map_or(matches, |so_far| self.binary(Op::Or, so_far, matches)));
         }

@@ -193,11 +193,20 @@ impl Builder {
     }
 
     pub fn get(&mut self, variable: Variable) -> Value {
+        if self.reachable {
+            self.carry(variable);
+        }
+        self.get_settled(variable)
+    }
+
+    /// Like [`Builder::get`], for a variable that no open loop sets, unless that loop also declares it. The value is
+    /// not carried, so what is built on it folds at once.
+    #[inline]
+    pub fn get_settled(&mut self, variable: Variable) -> Value {
         let ty = self.variables.type_of(variable);
         if !self.reachable {
             return self.undefined(ty);
         }
-        self.carry(variable);
         match self.variables.states[variable.0 as usize].value {
             Some(value) => self.resolve(value),
             None => self.undefined(ty),
@@ -289,7 +298,7 @@ impl Builder {
         if self.variables.has_aliases {
             for index in 0..self.body.lists.len() {
                 let (old, new) = (self.body.lists[index], self.resolve(self.body.lists[index]));
-                self.body.has_unfolded_code |= old != new;
+                self.body.has_unfolded_code |= old != new && new.is_constant();
                 self.body.lists[index] = new;
             }
         }

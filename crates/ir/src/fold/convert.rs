@@ -2,10 +2,10 @@
 
 use super::integer::side_that_holds;
 use super::mask;
-use crate::{Builder, Op, Type, Value};
+use crate::{Builder, Flags, Op, Type, Value};
 
-/// How many operations deep arithmetic is narrowed.
-const NARROWING_DEPTH: u32 = 3;
+/// The most operations that are narrowed at once.
+const MAX_NARROWED: u32 = 24;
 
 /// `UConvert` or `SConvert`.
 pub(super) fn resize(b: &mut Builder, op: Op, ty: Type, x: Value) -> Option<Value> {
@@ -30,8 +30,8 @@ pub(super) fn resize(b: &mut Builder, op: Op, ty: Type, x: Value) -> Option<Valu
         return Some(truncate(b, ty, inner));
     }
     // Devices compute in 32 bits, and arithmetic in fewer would ask for a feature that narrow storage does not.
-    let depth = if ty.bits() == 32 { NARROWING_DEPTH } else { 0 };
-    can_narrow(b, ty, x, depth, true).then(|| narrow(b, ty, x))
+    let mut survey = Survey { room: if ty.bits() == 32 { MAX_NARROWED } else { 0 }, ..Survey::default() };
+    (match_resize(b, x).is_some() || (survey.visit(b, x) && survey.is_worthwhile())).then(|| narrow(b, ty, x))
 }
 
 fn truncate(b: &mut Builder, ty: Type, value: Value) -> Value {
@@ -56,21 +56,45 @@ fn extend(b: &mut Builder, op: Op, ty: Type, x: Value) -> Option<Value> {
     })
 }
 
-/// Whether the low bits of a value can be computed in `ty` from what was extended, with no new conversion.
-fn can_narrow(b: &Builder, ty: Type, value: Value, depth: u32, outermost: bool) -> bool {
-    let Some(definition) = b.body().definition(value) else {
-        return !outermost && b.splat_bits(value).is_some();
-    };
+/// The arguments on whose low bits alone the low bits of a value depend.
+fn low_sources(b: &Builder, value: Value) -> Option<&[Value]> {
+    let definition = b.body().definition(value).filter(|definition| definition.flags == Flags::NONE)?;
     let args = b.body().args(definition);
-    let all = |args: &[Value]| depth > 0 && args.iter().all(|&arg| can_narrow(b, ty, arg, depth - 1, false));
     match definition.op {
-        Op::UConvert | Op::SConvert => {
-            match_resize(b, value).is_some() && (outermost || b.type_of(args[0]).bits() == ty.bits())
-        }
-        Op::IAdd | Op::ISub | Op::IMul | Op::And | Op::Or | Op::Xor | Op::Not | Op::INeg => all(args),
-        Op::Select => all(&args[1..]),
-        Op::Shl => b.splat_bits(args[1]).is_some_and(|count| count >= ty.bits().into() || all(&args[..1])),
-        _ => false,
+        Op::IAdd | Op::ISub | Op::IMul | Op::And | Op::Or | Op::Xor | Op::Not | Op::INeg => Some(args),
+        Op::Select => Some(&args[1..]),
+        Op::Shl => b.splat_bits(args[1]).map(|_| &args[..1]),
+        _ => None,
+    }
+}
+
+/// What the tree of 64-bit arithmetic under a truncation is made of.
+#[derive(Default)]
+struct Survey {
+    /// How many more operations it may have.
+    room: u32,
+    operations: u32,
+    multiplies: bool,
+    /// Whether some leaf is neither a constant nor an extension.
+    has_long_leaf: bool,
+    has_bitwise: bool,
+}
+
+impl Survey {
+    fn visit(&mut self, b: &Builder, value: Value) -> bool {
+        let Some(sources) = low_sources(b, value) else {
+            self.has_long_leaf |= !value.is_constant() && match_resize(b, value).is_none();
+            return true;
+        };
+        self.operations += 1;
+        self.multiplies |= b.op_of(value) == Op::IMul;
+        self.has_bitwise |= matches!(b.op_of(value), Op::And | Op::Or | Op::Xor | Op::Not);
+        self.operations <= self.room && sources.iter().all(|&source| self.visit(b, source))
+    }
+
+    /// An index is worth it. A hash, whose high bits are wanted too, would only be computed twice.
+    fn is_worthwhile(&self) -> bool {
+        self.operations > 0 && (!self.has_long_leaf || (self.multiplies && !self.has_bitwise))
     }
 }
 
@@ -78,7 +102,7 @@ fn narrow(b: &mut Builder, ty: Type, value: Value) -> Value {
     if let Some((inner, signed)) = match_resize(b, value) {
         return b.resize(ty, inner, signed);
     }
-    let Some(&definition) = b.body().definition(value) else {
+    let Some(&definition) = low_sources(b, value).and(b.body().definition(value)) else {
         return truncate(b, ty, value);
     };
     match *b.body().args(&definition) {
@@ -101,7 +125,7 @@ fn narrow(b: &mut Builder, ty: Type, value: Value) -> Value {
             let (x, y) = (narrow(b, ty, x), narrow(b, ty, y));
             b.select(condition, x, y)
         }
-        _ => unreachable!("`can_narrow` accepts nothing else"),
+        _ => unreachable!("`low_sources` accepts nothing else"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::evaluate::sign_extend;
 use super::{evaluate_lane, mask};
-use crate::{Builder, Op, Type, Value};
+use crate::{Builder, Op, Query, Type, Value};
 
 /// How many definitions deep [`possible_bits`] looks.
 const KNOWN_BITS_DEPTH: u32 = 3;
@@ -157,6 +157,16 @@ fn possible_bits_within(b: &Builder, value: Value, depth: u32) -> u64 {
         Op::LShr => count().map_or(ones, |count| of(0) >> count),
         Op::URem => b.splat_bits(args[1]).map_or(ones, |divisor| up_to(divisor.wrapping_sub(1))),
         Op::UMin => up_to(of(1)),
+        Op::IMul => match b.splat_bits(args[1]) {
+            Some(factor @ 1..) => of(0).checked_mul(factor).map_or(ones, up_to) & u64::MAX << factor.trailing_zeros(),
+            _ => ones,
+        },
+        Op::IAdd => match of(1) {
+            right if right > ones >> 1 => ones,
+            right => of(0).checked_add(right).map_or(ones, up_to),
+        },
+        Op::UDiv => up_to(of(0)),
+        Op::Query if Query::ALL[definition.immediate as usize].is_within_work_group() => 0xFFFF,
         _ => ones,
     }
 }

@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::division::{divide, division_function};
 use super::half;
 use super::pair::Pair;
-use super::parts::{Lowering, Operand, part_by_part, rebuild_functions, tuple_type};
+use super::parts::{Lowering, Operand, functions_with, part_by_part, rebuild_functions, tuple_type};
 use crate::fold::mask;
 use crate::{Builder, Error, FunctionId, Instruction, InstructionSet, Module, Op, Parts, Type, TypeKind, Value};
 
@@ -45,11 +45,11 @@ pub fn emulate_types(module: &mut Module, native: NativeTypes) -> Result<(), Err
         return Ok(());
     }
     let division = FunctionId(module.functions.len() as u32);
+    let tuples = replaced_tuples(module, native);
+    let mut emulation = Emulation { native, tuples, division, divides: false, error: None };
+    let functions = functions_with(module, |ty| emulation.replaces(ty));
     module.edit(|b, module| {
-        let tuples = replaced_tuples(b, module, native);
-        let mut emulation = Emulation { native, tuples: &tuples, division, divides: false, error: None };
-        let known = emulation.clone();
-        rebuild_functions(b, module, &mut emulation, |ty| known.replaces(ty));
+        rebuild_functions(b, module, &functions, &mut emulation);
         if emulation.divides {
             module.add_function(division_function(b));
         }
@@ -58,16 +58,19 @@ pub fn emulate_types(module: &mut Module, native: NativeTypes) -> Result<(), Err
 }
 
 /// The structs in which functions return long vectors of a missing type, each with a struct for each part.
-fn replaced_tuples(b: &mut Builder, module: &Module, native: NativeTypes) -> Vec<(Type, Parts<Type>)> {
+fn replaced_tuples(module: &mut Module, native: NativeTypes) -> Vec<(Type, Parts<Type>)> {
     let mut tuples: Vec<(Type, Parts<Type>)> = Vec::new();
+    let pool = &mut module.pool;
     for result in module.functions.iter().map(|function| function.result) {
-        let TypeKind::Struct(id) = b.kind(result) else { continue };
-        let members = &b.structs[id.0 as usize].members;
+        let TypeKind::Struct(id) = pool.kind(result) else { continue };
+        let members = &pool.structs[id.0 as usize].members;
         let (count, first) = (members.len(), members.first().map_or(Type::VOID, |member| member.ty));
         let is_tuple = members.iter().all(|member| member.ty == first);
         if is_tuple && native.missing(first).is_some() && tuples.iter().all(|known| known.0 != result) {
-            tuples
-                .push((result, emulated_parts(first).iter().map(|&part| tuple_type(b, &vec![part; count])).collect()));
+            tuples.push((
+                result,
+                emulated_parts(first).iter().map(|&part| tuple_type(pool, &vec![part; count])).collect(),
+            ));
         }
     }
     tuples
@@ -81,10 +84,9 @@ fn emulated_parts(ty: Type) -> Parts<Type> {
     }
 }
 
-#[derive(Clone)]
-struct Emulation<'a> {
+struct Emulation {
     native: NativeTypes,
-    tuples: &'a [(Type, Parts<Type>)],
+    tuples: Vec<(Type, Parts<Type>)>,
     division: FunctionId,
     divides: bool,
     error: Option<Error>,
@@ -139,7 +141,7 @@ impl From<Pair> for Parts<Value> {
     }
 }
 
-impl Lowering for Emulation<'_> {
+impl Lowering for Emulation {
     #[inline]
     fn replaces(&self, ty: Type) -> bool {
         self.native.missing(ty).is_some() || self.tuples.iter().any(|tuple| tuple.0 == ty)
@@ -214,7 +216,7 @@ impl Lowering for Emulation<'_> {
     }
 }
 
-impl Emulation<'_> {
+impl Emulation {
     fn types_for(&self, ty: Type) -> Parts<Type> {
         if self.replaces(ty) { self.part_types(ty) } else { smallvec![ty] }
     }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::parts::{Lowering, Operand, part_by_part, rebuild_functions};
+use super::parts::{Lowering, Operand, functions_with, part_by_part, rebuild_functions};
 use crate::pieces::{Piece, assemble};
 use crate::{Builder, Instruction, MemoryAccess, Module, Op, Parts, Type, Value};
 
@@ -10,7 +10,10 @@ const LANES: u32 = 4;
 
 /// Long vectors may be loaded and stored only through addresses, and be operands only of lanewise intrinsics.
 pub fn split_long_vectors(module: &mut Module) {
-    module.edit(|b, module| rebuild_functions(b, module, &mut LongVectors, is_long));
+    let functions = functions_with(module, is_long);
+    if !functions.is_empty() {
+        module.edit(|b, module| rebuild_functions(b, module, &functions, &mut LongVectors));
+    }
 }
 
 fn is_long(ty: Type) -> bool {
@@ -19,7 +22,11 @@ fn is_long(ty: Type) -> bool {
 
 /// A short vector is its own only part.
 fn short_types(ty: Type) -> Parts<Type> {
-    if is_long(ty) { smallvec![ty.with_lanes(LANES); (ty.lanes() / LANES) as usize] } else { smallvec![ty] }
+    if is_long(ty) {
+        Parts::from_buf_and_len([ty.with_lanes(LANES); 4], (ty.lanes() / LANES) as usize)
+    } else {
+        smallvec![ty]
+    }
 }
 
 struct LongVectors;
@@ -27,6 +34,10 @@ struct LongVectors;
 impl Lowering for LongVectors {
     fn replaces(&self, ty: Type) -> bool {
         is_long(ty)
+    }
+
+    fn part_count(&self, ty: Type) -> usize {
+        ty.lanes().div_ceil(LANES) as usize
     }
 
     fn part_types(&self, ty: Type) -> Parts<Type> {

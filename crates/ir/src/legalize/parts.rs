@@ -3,8 +3,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::body::SmallSet;
 use crate::{
-    Body, Builder, Instruction, Liveness, Mapping, Member, Module, Op, Parts, Replay, StructType, Type, Value,
+    Body, Builder, Function, FunctionId, Instruction, Liveness, Mapping, Member, Module, Op, Parts, Pool, Replay,
+    StructType, Type, Value,
 };
 
 /// An old value's type and its new parts.
@@ -16,6 +18,11 @@ pub(super) struct Operand {
 
 pub(super) trait Lowering {
     fn replaces(&self, ty: Type) -> bool;
+
+    /// For any type.
+    fn part_count(&self, ty: Type) -> usize {
+        if self.replaces(ty) { self.part_types(ty).len() } else { 1 }
+    }
 
     /// At most four, for a type that is replaced.
     fn part_types(&self, ty: Type) -> Parts<Type>;
@@ -32,22 +39,37 @@ pub(super) trait Lowering {
     }
 }
 
+/// The functions that the roots reach and that have any of some numeric types, or any tuple of them.
+pub(super) fn functions_with(module: &Module, is_wanted: impl Fn(Type) -> bool) -> Vec<FunctionId> {
+    let mut numeric = SmallSet::default();
+    Type::all_numeric().filter(|&ty| is_wanted(ty)).for_each(|ty| numeric.insert(ty.index()));
+    let constants = &module.pool.constants;
+    let has_constants = constants.iter().any(|constant| is_wanted(constant.ty));
+    let has_results = module.functions.iter().any(|function| is_wanted(function.result));
+    let has_some = |function: &Function| {
+        let (body, is_wanted_constant) =
+            (&function.body, |it: &Value| it.pooled().is_some_and(|it| is_wanted(constants[it].ty)));
+        body.types.meets(numeric)
+            || function.parameters.iter().chain([&function.result]).any(|&ty| is_wanted(ty))
+            || (has_constants && body.lists.iter().any(is_wanted_constant))
+            || (has_results && body.callees().any(|callee| is_wanted(module.function(callee).result)))
+    };
+    if !module.functions.iter().any(has_some) {
+        return Vec::new();
+    }
+    module.callees_first().into_iter().filter(|&id| has_some(module.function(id))).collect()
+}
+
 pub(super) fn rebuild_functions(
     b: &mut Builder,
     module: &mut Module,
-    lowering: &mut dyn Lowering,
-    replaced: impl Fn(Type) -> bool,
+    functions: &[FunctionId],
+    lowering: &mut impl Lowering,
 ) {
-    let has_constants = b.constants.iter().any(|constant| replaced(constant.ty));
     let mut result_types = Vec::new();
-    for id in module.callees_first() {
+    for id in functions {
         let function = &mut module.functions[id.0 as usize];
         let old = &function.body;
-        let is_affected = old.instructions.iter().any(|instruction| replaced(instruction.ty))
-            || (has_constants && old.lists.iter().any(|&it| it.is_constant() && replaced(b.type_of(it))));
-        if !is_affected && !replaced(function.result) && !function.parameters.iter().any(|&ty| replaced(ty)) {
-            continue;
-        }
         let parts = vec![[Value::ZERO; 4]; old.instructions.len()];
         let mut split = Split { old, lowering, parts, result_types: &mut result_types };
         function.parameters = function.parameters.iter().flat_map(|&ty| split.types(ty)).collect();
@@ -59,15 +81,15 @@ pub(super) fn rebuild_functions(
     }
 }
 
-struct Split<'a> {
+struct Split<'a, L> {
     old: &'a Body,
-    lowering: &'a mut dyn Lowering,
+    lowering: &'a mut L,
     parts: Vec<[Value; 4]>,
     /// The struct that is returned for each type of several parts.
     result_types: &'a mut Vec<(Type, Type)>,
 }
 
-impl Split<'_> {
+impl<L: Lowering> Split<'_, L> {
     fn types(&self, ty: Type) -> Parts<Type> {
         if self.lowering.replaces(ty) { self.lowering.part_types(ty) } else { smallvec![ty] }
     }
@@ -84,7 +106,7 @@ impl Split<'_> {
     fn operand(&mut self, b: &mut Builder, value: Value) -> Operand {
         let ty = self.old.type_of(b, value);
         let parts = match value.index() {
-            Some(index) => Parts::from_slice(&self.parts[index][..self.types(ty).len()]),
+            Some(index) => Parts::from_buf_and_len(self.parts[index], self.lowering.part_count(ty)),
             None if !self.lowering.replaces(ty) => smallvec![value],
             None if b.is_undefined(value) => self.types(ty).iter().map(|&ty| b.undefined(ty)).collect(),
             None => self.lowering.split_constant(b, value),
@@ -94,20 +116,26 @@ impl Split<'_> {
 
     fn rebuild(&mut self, b: &mut Builder, result: Type) {
         let liveness = Liveness::of(self.old, b);
-        let mut replay = Replay::new(self.old, &liveness);
+        let (mut replay, mut new_args) = (Replay::new(self.old, &liveness), Vec::new());
         while let Some((value, instruction)) = replay.next(b, self) {
-            let parts = self.instruction(b, instruction, result);
-            self.define(b, value, &parts);
+            let (&Instruction { op, ty, immediate, flags, .. }, args) = (instruction, self.old.args(instruction));
+            let is_replaced = |ty| self.lowering.replaces(ty);
+            let is_affected = is_replaced(ty) || args.iter().any(|&arg| is_replaced(self.old.type_of(b, arg)));
+            if is_affected || matches!(op, Op::Parameter | Op::Local) {
+                let parts = self.instruction(b, instruction, result);
+                self.define(b, value, &parts);
+            } else {
+                new_args.clear();
+                new_args.extend(args.iter().map(|&arg| arg.index().map_or(arg, |index| self.parts[index][0])));
+                self.parts[value.0 as usize][0] = b.emit_with(op, ty, immediate, flags, &new_args);
+            }
         }
     }
 
     fn instruction(&mut self, b: &mut Builder, instruction: &Instruction, result: Type) -> Parts<Value> {
         let &Instruction { op, ty, immediate, flags, .. } = instruction;
         let args = self.old.args(instruction);
-        let is_replaced = |ty| self.lowering.replaces(ty);
-        if !matches!(op, Op::Parameter | Op::Call | Op::Return)
-            && (is_replaced(ty) || args.iter().any(|&arg| is_replaced(self.old.type_of(b, arg))))
-        {
+        if !matches!(op, Op::Parameter | Op::Local | Op::Call | Op::Return) {
             if op == Op::Describe {
                 return Parts::new();
             }
@@ -131,7 +159,7 @@ impl Split<'_> {
     }
 }
 
-impl Mapping for Split<'_> {
+impl<L: Lowering> Mapping for Split<'_, L> {
     fn part_types(&mut self, _: &mut Builder, _: Value, ty: Type) -> Parts<Type> {
         self.types(ty)
     }
@@ -165,14 +193,16 @@ pub(super) fn part_by_part(
     types: &[Type],
     operands: &[Operand],
 ) -> Parts<Value> {
+    let mut args = SmallVec::<[Value; 8]>::new();
     let one = |(index, &ty): (usize, &Type)| {
-        let args: SmallVec<[Value; 8]> = operands.iter().map(|it| it.parts[index % it.parts.len()]).collect();
+        args.clear();
+        operands.iter().for_each(|it| args.push(*it.parts.get(index).unwrap_or(&it.parts[0])));
         b.emit_with(instruction.op, ty, instruction.immediate, instruction.flags, &args)
     };
     types.iter().enumerate().map(one).collect()
 }
 
-pub(super) fn tuple_type(b: &mut Builder, types: &[Type]) -> Type {
+pub(super) fn tuple_type(pool: &mut Pool, types: &[Type]) -> Type {
     let members = types.iter().map(|&ty| Member { name: String::new(), ty, decorations: Vec::new() }).collect();
-    b.struct_type(StructType { members, ..StructType::default() })
+    pool.struct_type(StructType { members, ..StructType::default() })
 }

@@ -18,6 +18,9 @@ const SMALL: usize = 24;
 const WITH_CONSTANT: usize = 48;
 const WITH_PRIVATE_MEMORY: usize = 120;
 const WITH_ADDRESSES: usize = 2000;
+/// Unless it is tiny, a function is copied for no other reason only if all its copies together are this small.
+const ALL_COPIES: usize = 200;
+const TINY: usize = 8;
 /// The instructions that copies may add to a module, besides a multiple of its own.
 const BASE_BUDGET: usize = 30_000;
 const BUDGET_PER_INSTRUCTION: usize = 2;
@@ -28,7 +31,7 @@ const MAX_FORCED_GROWTH: usize = 4_000_000;
 struct Summary {
     calls: u32,
     absorbed: bool,
-    /// Its live instructions, other than structure and parameters.
+    /// Its live instructions, other than parameters.
     size: usize,
     /// Whether its result depends on its arguments alone.
     pure: bool,
@@ -104,52 +107,45 @@ impl Inliner {
     }
 
     /// Records what callers need to know of a function that will not change again.
-    pub(super) fn summarize(&mut self, pool: &Pool, module: &Module, id: FunctionId, liveness: Liveness) {
+    pub(super) fn summarize(&mut self, pool: &Pool, module: &Module, id: FunctionId, liveness: &Liveness) {
         let (function, summary) = (module.function(id), &mut self.summaries[id.0 as usize]);
-        if summary.calls == 0 {
-            return;
-        }
         if !summary.absorbed {
             let body = &function.body;
             (summary.pure, summary.moves_addresses) = (self.enabled, function.result == Type::ADDRESS);
-            for (index, instruction) in body.instructions.iter().enumerate() {
-                let op = instruction.op;
-                if !liveness.is_live(index) || op.is_structure() || matches!(op, Op::Parameter | Op::Return) {
-                    continue;
-                }
+            let live = body.instructions.iter().enumerate().filter(|&(index, _)| liveness.is_live(index));
+            for (_, instruction) in live.filter(|(_, instruction)| instruction.op != Op::Parameter) {
                 summary.size += 1;
-                summary.pure &= instruction.effects(pool) <= Effects::Pure || op == Op::Unreachable;
+                summary.pure &= instruction.effects(pool) <= Effects::Pure
+                    || instruction.op.is_structure()
+                    || matches!(instruction.op, Op::Return | Op::Unreachable);
                 summary.moves_addresses |= body.moves_address(pool, instruction);
             }
-            // Constructs and returns cost as much to copy, and blocks nested without end would otherwise be free.
-            summary.size +=
-                body.constructs.iter().filter(|it| it.end != 0 && liveness.is_live(it.start as usize)).count();
         }
-        summary.liveness = liveness;
+        summary.liveness = liveness.verdicts();
     }
 
-    /// Inlines the calls in `body` that are worth it, and says whether there were any.
+    /// Inlines the calls in `body` that are worth it. `liveness` is only memory to work in.
     pub(super) fn expand(
         &mut self,
         b: &mut Builder,
         module: &Module,
         body: &mut Body,
-        liveness: &Liveness,
-    ) -> Result<bool, Error> {
+        liveness: &mut Liveness,
+    ) -> Result<(), Error> {
         let mut any = false;
-        for index in 0..body.instructions.len() {
+        for index in 0..if body.may_have(Op::Call) { body.instructions.len() } else { 0 } {
             let call = body.instructions[index];
             if call.op == Op::Call {
                 body.instructions[index].flags = self.call_flags(&call);
-                body.has_unfolded_code |= self.summaries[call.immediate as usize].pure;
                 any |= self.decide(b, module, body, &call, body.args(&call), self.budget) != Decision::Keep;
             }
         }
         if any {
+            liveness.compute(body, b);
             (self.budget, self.forced_growth) = self.copy(b, module, Frame::new(body, liveness, None))?;
             b.finish_into(body);
         }
-        Ok(any)
+        Ok(())
     }
 
     /// Gives the new budget and forced growth.
@@ -236,11 +232,11 @@ impl Inliner {
             Inline::Always => usize::MAX,
             Inline::Never => return Decision::Keep,
             Inline::Auto if !self.enabled => return Decision::Keep,
-            Inline::Auto if summary.size <= 2 => return Decision::Free,
+            Inline::Auto if summary.size <= 3 => return Decision::Free,
             Inline::Auto if summary.moves_addresses => WITH_ADDRESSES,
             Inline::Auto if args.iter().any(is_private) => WITH_PRIVATE_MEMORY,
             Inline::Auto if args.iter().any(|&arg| pool.splat_bits(arg).is_some()) => WITH_CONSTANT,
-            Inline::Auto => SMALL,
+            Inline::Auto => (ALL_COPIES / summary.calls as usize).clamp(TINY, SMALL),
         };
         if summary.size <= limit.min(budget) { Decision::Charged } else { Decision::Keep }
     }

@@ -15,7 +15,7 @@ mod unroll;
 use inline::Inliner;
 use objects::{Objects, Surroundings};
 
-use crate::{Body, Builder, Error, FunctionId, Linkage, Liveness, Module};
+use crate::{Body, Builder, Error, FunctionId, Linkage, Liveness, Module, Op};
 
 /// Each round can expose the next: an unrolled loop frees an array, which held the address of another.
 const MAX_ROUNDS: usize = 8;
@@ -39,24 +39,29 @@ pub fn optimize(module: &mut Module, options: &OptimizeOptions) -> Result<(), Er
         let mut inliner = Inliner::new(module, &order, options.enabled);
         let mut surroundings = Surroundings::of(b, module, &order);
         let mut unrolling_budget = unroll::MODULE_BUDGET + inliner.module_size();
+        let mut liveness = Liveness::default();
         for &id in &order {
             if module.function(id).linkage == Linkage::Import {
                 continue;
             }
             let mut body = std::mem::take(&mut module.functions[id.0 as usize].body);
-            let mut liveness = Liveness::of(&body, b);
+            let mut is_analysed = false;
             if !inliner.is_absorbed(id) {
-                if inliner.expand(b, module, &mut body, &liveness)? {
-                    liveness.compute(&body, b);
-                }
+                inliner.expand(b, module, &mut body, &mut liveness)?;
                 if options.enabled {
                     surroundings.enter(b, module, &body, is_only_an_entry(module, &inliner, id));
-                    simplify(b, &mut body, &mut liveness, &surroundings, &mut unrolling_budget);
+                    is_analysed = simplify(b, &mut body, &mut liveness, &surroundings, &mut unrolling_budget);
                 }
             }
+            if inliner.is_called(id) && !is_analysed {
+                liveness.compute(&body, b);
+            }
             module.functions[id.0 as usize].body = body;
-            inliner.summarize(b, module, id, liveness);
+            if inliner.is_called(id) {
+                inliner.summarize(b, module, id, &liveness);
+            }
         }
+        // Their memory serves the later stages.
         for &id in order.iter().filter(|&&id| inliner.is_absorbed(id)) {
             module.functions[id.0 as usize].body = Body::default();
         }
@@ -68,23 +73,27 @@ fn is_only_an_entry(module: &Module, inliner: &Inliner, id: FunctionId) -> bool 
     !inliner.is_called(id) && !module.callbacks.contains(&id) && module.function(id).linkage == Linkage::Internal
 }
 
-/// Keeps `liveness` that of `body`.
+/// Says whether it leaves `liveness` that of `body`.
 fn simplify(
     b: &mut Builder,
     body: &mut Body,
     liveness: &mut Liveness,
     surroundings: &Surroundings,
     budget: &mut usize,
-) {
+) -> bool {
     for _ in 0..MAX_ROUNDS {
+        if !surroundings.offers_objects(body) && !body.may_have(Op::Continue) && !body.has_unfolded_code {
+            break;
+        }
+        liveness.compute(body, b);
         let mut objects = Objects::find(b, body, liveness, surroundings);
         let rounds = unroll::choose(b, body, liveness, &objects, budget);
         let slots = objects.decide(b, body, surroundings);
         if !objects.any_changes() && rounds.is_empty() && !body.has_unfolded_code {
-            return;
+            return true;
         }
         promote::rebuild(b, body, liveness, &objects, &slots, &rounds);
         b.finish_into(body);
-        liveness.compute(body, b);
     }
+    false
 }

@@ -1,5 +1,7 @@
 //! Finds a function's private objects, how each is used, and what can become of it.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::slots::Slots;
@@ -15,8 +17,8 @@ const MAX_COPIED_OUT: u32 = 512;
 
 /// What the rest of the module means for one function's objects.
 pub(super) struct Surroundings {
-    /// Whether any memory may hold an address, which a copy must then not move as an integer.
-    pub stores_addresses: bool,
+    /// Whether a copy may move an address, which must then not pass for an integer.
+    pub may_copy_addresses: bool,
     has_private_globals: bool,
     /// The `Private` globals that no callee uses, if the function is only an entry point.
     own_globals: Vec<GlobalId>,
@@ -31,10 +33,15 @@ impl Surroundings {
         let mut kinds = pool.globals.iter().map(|global| &global.kind);
         let has_private_globals = kinds.clone().any(is_private_global);
         let stores = |body: &Body| body.instructions.iter().any(|instruction| body.moves_address(pool, instruction));
-        let stores_addresses = kinds
-            .any(|kind| matches!(kind, GlobalKind::Bytes(bytes) if !bytes.relocations.is_empty()))
-            || reached.iter().any(|&id| stores(&module.function(id).body));
-        Self { stores_addresses, has_private_globals, own_globals: Vec::new() }
+        let mut bodies = reached.iter().map(|&id| &module.function(id).body);
+        let has_relocations = |kind: &GlobalKind| matches!(kind, GlobalKind::Bytes(it) if !it.relocations.is_empty());
+        let may_copy_addresses =
+            bodies.clone().any(|body| body.may_have(Op::Copy)) && (kinds.any(has_relocations) || bodies.any(stores));
+        Self { may_copy_addresses, has_private_globals, own_globals: Vec::new() }
+    }
+
+    pub(super) fn offers_objects(&self, body: &Body) -> bool {
+        !self.own_globals.is_empty() || body.may_have(Op::Local) || body.may_have(Op::Variable)
     }
 
     /// Prepares for a function whose callees are final.
@@ -91,6 +98,9 @@ pub(super) struct Object {
     writes: u32,
     /// The position of one write.
     writer: u32,
+    /// Its position, and that after which it is not written again while it lasts.
+    start: u32,
+    pub settled: u32,
 }
 
 /// Where a pointer points.
@@ -114,6 +124,8 @@ pub(super) struct Objects {
     global_places: Vec<Place>,
     /// The positions of the loads, stores, copies and clears that touch an object of bytes.
     pub accesses: Vec<u32>,
+    /// While they are being found: the loops that may still be open, outermost first.
+    loops: Vec<Range<u32>>,
 }
 
 impl Objects {
@@ -123,18 +135,20 @@ impl Objects {
             if let GlobalKind::Typed { ty, .. } = pool.global(id).kind {
                 objects.global_places.resize(pool.globals.len(), Place::NOWHERE);
                 let shape = Shape::Typed { ty, global: Some(id), is_written_in_part: false };
-                objects.global_places[id.0 as usize] = objects.add(shape);
+                objects.global_places[id.0 as usize] = objects.add(shape, 0);
             }
         }
-        let live = || body.instructions.iter().enumerate().filter(|&(index, _)| liveness.is_live(index));
-        if objects.list.is_empty() && !live().any(|(_, it)| matches!(it.op, Op::Local | Op::Variable)) {
+        if !surroundings.offers_objects(body) {
             return objects;
         }
         objects.places = vec![Place::NOWHERE; body.instructions.len()];
         let mut merges = SmallVec::<[&Instruction; 8]>::new();
-        for (index, instruction) in live() {
+        for (index, instruction) in body.instructions.iter().enumerate().filter(|it| liveness.is_live(it.0)) {
             if !instruction.op.is_structure() {
                 objects.visit(pool, body, index, instruction);
+            } else if instruction.op == Op::Loop {
+                objects.close_loops(index);
+                objects.loops.push(index as u32..body.construct(instruction.construct()).end);
             } else if instruction.ty == Type::ADDRESS {
                 merges.push(instruction);
                 let first = body.incoming(instruction).next().filter(|_| instruction.op == Op::Carried);
@@ -173,7 +187,11 @@ impl Objects {
         self.list.iter().any(|object| object.fate != Fate::Kept)
     }
 
-    fn add(&mut self, shape: Shape) -> Place {
+    fn close_loops(&mut self, index: usize) {
+        while self.loops.pop_if(|open| (open.end as usize) < index).is_some() {}
+    }
+
+    fn add(&mut self, shape: Shape, start: usize) -> Place {
         self.list.push(Object {
             shape,
             usage: Usage::Constant,
@@ -181,6 +199,8 @@ impl Objects {
             is_read: false,
             writes: 0,
             writer: 0,
+            start: start as u32,
+            settled: 0,
         });
         Place { object: self.list.len() as u32 - 1, offset: 0 }
     }
@@ -198,12 +218,13 @@ impl Objects {
         let args = body.args(instruction);
         match (instruction.op, args) {
             (Op::Local, _) => {
-                self.places[index] = self.add(Shape::Bytes { size: body.locals[instruction.immediate as usize].size });
+                self.places[index] =
+                    self.add(Shape::Bytes { size: body.locals[instruction.immediate as usize].size }, index);
             }
             (Op::Variable, []) => {
                 if let TypeKind::Pointer { pointee, .. } = pool.kind(instruction.ty) {
                     self.places[index] =
-                        self.add(Shape::Typed { ty: pointee, global: None, is_written_in_part: false });
+                        self.add(Shape::Typed { ty: pointee, global: None, is_written_in_part: false }, index);
                 }
             }
             (Op::Offset, &[base, steps]) => {
@@ -226,6 +247,7 @@ impl Objects {
             (Op::IEq | Op::INe | Op::ULt | Op::ULe | Op::Difference, _) => {
                 args.iter().for_each(|&arg| self.note(pool, arg, Usage::Walked));
             }
+            (op, _) if op.is_arithmetic() && op != Op::Select => {}
             _ => args.iter().for_each(|&arg| self.note(pool, arg, Usage::Escaped)),
         }
     }
@@ -234,12 +256,15 @@ impl Objects {
         let args = body.args(instruction);
         let size = body.bytes_accessed(pool, instruction);
         let mut touches_bytes = false;
+        self.close_loops(index);
         for (position, &pointer) in args.iter().enumerate().take(if instruction.op == Op::Copy { 2 } else { 1 }) {
             let Some(place) = self.place(pool, pointer) else { continue };
             let object = &mut self.list[place.object as usize];
             let writes = position == 0 && instruction.op != Op::Load;
             if writes {
                 (object.writes, object.writer) = (object.writes + 1, index as u32);
+                let repeating = self.loops.get(self.loops.partition_point(|open| open.start < object.start));
+                object.settled = repeating.map_or(index as u32, |open| open.end);
             }
             object.is_read |= !writes;
             let usage = match &mut object.shape {

@@ -17,6 +17,8 @@ struct Promotion<'a> {
     map: ValueMap,
     /// The first variable of each promoted object.
     variables: Vec<Variable>,
+    /// That of the old instruction in hand.
+    position: u32,
 }
 
 /// Leaves the new body in the builder.
@@ -29,7 +31,7 @@ pub(super) fn rebuild(
     rounds: &[u32],
 ) {
     let variables = vec![Variable::default(); objects.list.len()];
-    let mut promotion = Promotion { old, objects, slots, map: ValueMap::new(old), variables };
+    let mut promotion = Promotion { old, objects, slots, map: ValueMap::new(old), variables, position: 0 };
     promotion.declare_globals(b);
     let mut replay = Replay::new(old, liveness).unrolling(rounds);
     while let Some((value, instruction)) = replay.next(b, &mut promotion.map) {
@@ -76,6 +78,7 @@ impl Promotion<'_> {
             Op::Load | Op::Store | Op::Copy | Op::Clear => args[0],
             _ => return false,
         };
+        self.position = value.0;
         let place = self.objects.place(b, pointer);
         match (instruction.op, place.map_or(Fate::Kept, |place| self.objects.at(place).fate), place) {
             (Op::Copy, Fate::Kept | Fate::Promoted, _) => return self.copy(b, instruction),
@@ -116,8 +119,13 @@ impl Promotion<'_> {
     fn read(&self, b: &mut Builder, place: Place, ty: Type) -> Value {
         let first = self.variables[place.object as usize];
         let slots = self.slots.overlapping(b, place, b.size_of(ty));
-        let pieces = slots.map(|(index, slot)| (slot.offset as i32 - place.offset, b.get(first.plus(index))));
-        let pieces: SmallVec<[Piece; 4]> = pieces.collect();
+        let get = if self.position > self.objects.at(place).settled { Builder::get_settled } else { Builder::get };
+        let mut pieces = slots.map(|(index, slot)| (slot.offset as i32 - place.offset, get(b, first.plus(index))));
+        let Some(piece) = pieces.next() else { return b.undefined(ty) };
+        let pieces: SmallVec<[Piece; 4]> = [piece].into_iter().chain(pieces).collect();
+        if piece.0 == 0 && b.type_of(piece.1) == ty {
+            return piece.1;
+        }
         if pieces.iter().all(|piece| b.is_undefined(piece.1)) { b.undefined(ty) } else { assemble(b, ty, &pieces) }
     }
 

@@ -58,7 +58,7 @@ impl Slots {
             byte.widest = if rank(ty) > rank(byte.widest) { ty } else { byte.widest };
         };
 
-        let (mut links, mut copied_into, mut may_copy_addresses) = (Vec::new(), vec![false; spans.len()], false);
+        let (mut links, mut copied_into, mut copies_unknown) = (Vec::new(), vec![false; spans.len()], false);
         for access in objects.accesses.iter().map(|&index| &body.instructions[index as usize]) {
             let args = body.args(access);
             match (access.op, objects.promoted(pool, args[0])) {
@@ -74,7 +74,7 @@ impl Slots {
                     copied_into[to.object as usize] = true;
                     match from {
                         Some(from) => links.push((position(to), from, size)),
-                        None => may_copy_addresses |= !holds_only_numbers(pool, body.base_of(args[1])),
+                        None => copies_unknown |= !holds_only_numbers(pool, body.base_of(args[1])),
                     }
                 }
                 _ => {}
@@ -95,7 +95,7 @@ impl Slots {
         for (index, span) in spans.into_iter().enumerate() {
             let start = slots.list.len();
             let has_untyped_words = slots.cut(pool, &bytes[span]);
-            if has_untyped_words && copied_into[index] && may_copy_addresses && surroundings.stores_addresses {
+            if has_untyped_words && copied_into[index] && copies_unknown && surroundings.may_copy_addresses {
                 objects.list[index].fate = Fate::Kept;
             }
             slots.ranges.push(start..slots.list.len());

@@ -1,6 +1,6 @@
 //! The text form of a module, which `docs/ir.md` describes.
 //!
-//! It holds all that the optimizer reads. Locations, debug names of members and what only describes the host
+//! It holds all that the optimizer reads. Functions that no root reaches, locations, debug names of members and what only describes the host
 //! interface are left out.
 
 mod parse;

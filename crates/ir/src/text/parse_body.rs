@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
             flags = flags | self.tokens.take("a flag", |token| FLAGS.iter().find(|flag| flag.1 == token))?.0;
         }
         let (args, location) = (List::append(&mut draft.body.lists, &args), Location(self.tokens.line() as u32));
-        draft.body.instructions.push(Instruction { op, flags, available: false, ty, immediate, args, location });
+        draft.body.push(Instruction { op, flags, available: false, ty, immediate, args, location });
         draft.values.extend(name.map(|name| (name, this)));
         self.tokens.expect("\n")
     }

@@ -18,10 +18,10 @@ impl Display for Module {
         for entry in &self.entry_points {
             writeln!(f, "entry {:?} {} @{}", entry.name, entry.model, printer.functions[entry.function.0 as usize])?;
         }
-        for (function, name) in self.functions.iter().zip(&printer.functions) {
-            if !function.body.instructions.is_empty() || function.linkage == Linkage::Import {
-                printer.function(f, function, name)?;
-            }
+        let mut reached = self.callees_first();
+        reached.sort_unstable();
+        for id in reached {
+            printer.function(f, self.function(id), &printer.functions[id.0 as usize])?;
         }
         Ok(())
     }

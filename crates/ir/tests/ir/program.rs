@@ -230,7 +230,7 @@ impl Lowering<'_> {
 }
 
 impl Program {
-    pub fn main(&self) -> FunctionId {
+    fn main(&self) -> FunctionId {
         FunctionId(self.procedures.len() as u32 - 1)
     }
 

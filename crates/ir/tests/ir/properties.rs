@@ -23,7 +23,7 @@ fn check(seed: u64, program: &Program, module: &Module) {
     for _ in 0..2 {
         let arguments = [(); 3].map(|()| Datum::of(Type::U32, [random.number(Type::U32)]));
         let mut interpreter = Interpreter::new(module);
-        let result = interpreter.call(program.main(), &arguments);
+        let result = interpreter.call(module.roots().next().unwrap(), &arguments);
         assert_eq!(
             (interpreter.machine.output, result),
             program.run(&arguments),
