@@ -71,7 +71,7 @@ install_vulkan() {
     ln -sf "$lib"/*.so* "$cache/lib"
   fi
   relocate "$prefix"/share/vulkan/icd.d/lvp_icd*.json "$lib" "$cache/drivers/lavapipe.json"
-  relocate "$prefix/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json" "$lib" "$cache/layers/validation.json"
+  relocate "$prefix"/share/vulkan/explicit_layer.d/*_validation.json "$lib" "$cache/layers/validation.json"
 }
 
 install_swiftshader() {

@@ -21,6 +21,7 @@ kernel void where(global uint16 *out)
 {
     size_t x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);
     out[y * get_global_size(0) + x] =
-        (uint16)(BOTH(get_global_id), BOTH(get_local_id), BOTH(get_group_id), BOTH(get_local_size), BOTH(get_global_size),
-                 BOTH(get_num_groups), BOTH(get_global_offset), get_work_dim(), (uint)get_global_size(2));
+        (uint16)(BOTH(get_global_id), BOTH(get_local_id), BOTH(get_group_id), BOTH(get_local_size),
+                 BOTH(get_global_size), BOTH(get_num_groups), BOTH(get_global_offset), get_work_dim(),
+                 (uint)get_global_size(2));
 }

@@ -39,7 +39,7 @@ impl Wanted {
             io::print_error("warning: `printf` filled its buffer, and the rest was lost; see --printf-buffer-size\n");
         }
 
-        // Nothing is written until everything has been read and encoded, so that a mistake leaves all files as they were.
+        // All is read and encoded before any is written, so that a mistake leaves every file as it was.
         let (mut text, mut files) = (String::new(), Vec::new());
         if self.printed.is_empty() && self.saved.is_empty() {
             for name in outcome.outputs() {

@@ -39,7 +39,7 @@ impl ComputePipeline {
         let created = unsafe { device.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         let raw = device.own(created.map_err(|(_, code)| code).doing("compile the kernel for the device")?[0]);
         let pipeline = ComputePipeline { raw, layout };
-        // Some drivers generate code at the first dispatch, even an empty one. That must not count as the kernel's time.
+        // Some drivers generate code at the first dispatch, even an empty one. That is not the kernel's time.
         device.dispatch(
             slots,
             &[Dispatch { pipeline: &pipeline, push_constants: &vec![0; push_size], groups: [0; 3] }],

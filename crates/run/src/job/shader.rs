@@ -135,7 +135,10 @@ impl<'a> Interface<'a> {
                 names.extend(block_names.iter().cloned());
             }
             names.extend(block_names.iter().map(|block| format!("{block}.{own}")));
-            let is_same = |known: &&mut Parameter<'_>| matches!(&known.role, Role::Member(block, it) if *block == index && it.offset == field.offset);
+            let is_same = |known: &&mut Parameter<'_>| match &known.role {
+                Role::Member(block, other) => (*block, other.offset) == (index, field.offset),
+                _ => false,
+            };
             if let Some(known) = self.parameters.iter_mut().find(is_same) {
                 known.names.extend(names);
                 continue;

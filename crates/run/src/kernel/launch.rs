@@ -117,7 +117,10 @@ impl Program {
 
     fn check_local_memory(&self, entry: &reflect::EntryPoint, kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
         let is_fixed = |variable: &&reflect::Variable| {
-            let fixed = |length: &_| matches!(length, reflect::ArrayLength::Constant(it) if it.spec_id.is_none() && !it.derived);
+            let fixed = |length: &_| match length {
+                reflect::ArrayLength::Constant(length) => length.spec_id.is_none() && !length.derived,
+                reflect::ArrayLength::Runtime => false,
+            };
             self.reflection.strip_arrays(variable.ty).1.iter().all(fixed)
         };
         let variables = self.reflection.variables_in(entry, storage_class::Workgroup).filter(is_fixed);

@@ -83,8 +83,7 @@ impl Grid {
     /// Regions that cover the range with at most `most_groups` each. Those of one work-group size are adjacent.
     pub fn regions(&self, most_groups: [u32; 3]) -> Vec<Region> {
         let mut regions = vec![Region::default()];
-        for axis in 0..3 {
-            let (size, most) = (self.local[axis], most_groups[axis]);
+        for (axis, (size, most)) in self.local.into_iter().zip(most_groups).enumerate() {
             let (whole, rest) = (self.global[axis] / size, self.global[axis] % size);
             let runs = (0..whole).step_by(most as usize).map(|first| (first, most.min(whole - first), size));
             let runs = runs.chain((rest > 0).then_some((whole, 1, rest)));

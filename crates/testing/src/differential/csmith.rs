@@ -8,9 +8,10 @@ use crate::tools::output_of;
 
 const PRELUDE: &str = include_str!("csmith_prelude.h");
 
-/// OpenCL C has no bit-fields, and a comma would hide from `translate` that two addresses are compared. The limits keep a program to what a driver compiles in a second or so.
-const OPTIONS: &str = "--no-bitfields --no-comma-operators --no-argc --concise --max-funcs 3 --max-block-depth 3 --max-block-size 3 \
-                       --max-expr-complexity 5 --max-array-dim 2 --max-array-len-per-dim 4";
+/// OpenCL C has no bit-fields, and a comma would hide from `translate` that two addresses are compared. The limits
+/// keep a program small enough for a driver to compile quickly.
+const OPTIONS: &str = "--no-bitfields --no-comma-operators --no-argc --concise --max-funcs 3 --max-block-depth 3 \
+                       --max-block-size 3 --max-expr-complexity 5 --max-array-dim 2 --max-array-len-per-dim 4";
 
 /// `folder` receives a file that csmith keeps its settings in.
 pub(super) fn generate(seed: u64, folder: &Path) -> Result<Sample, String> {

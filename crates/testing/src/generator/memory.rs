@@ -263,7 +263,8 @@ impl Generator {
         self.persist(40, &mut |it| {
             let span = it.random_span(depths.next().unwrap_or(0))?;
             let facts = span.facts;
-            if !converts(facts.space) || facts.level.max(facts.targets) > level || wanted.writable > facts.writable {
+            if !converts(facts.space) || facts.level.max(facts.targets) > level || (wanted.writable && !facts.writable)
+            {
                 return None;
             }
             let span = match span.element == wanted.element {
