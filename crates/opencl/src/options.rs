@@ -75,6 +75,8 @@ pub struct Options {
     pub native_math: bool,
     /// The driver reads `CL_BGRA` buffer images as RGBA, so that the kernel must swap red and blue.
     pub swap_bgra_buffers: bool,
+    /// Private variables that have no initializer start as zero.
+    pub zero_variables: bool,
     /// Whether the last work-groups may be smaller than the others. By default, from OpenCL C 2.0 on.
     pub non_uniform_ranges: Option<bool>,
     /// Builds a library: functions may be exported, and those without a body are imported.

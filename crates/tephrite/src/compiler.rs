@@ -3,10 +3,12 @@
 use std::fmt::{self, Display};
 
 use tephrite_ir::{Location, Module};
-use tephrite_source::{Context, Files, NoFiles, Pos, Report, Sources, Unit};
+use tephrite_source::{Context, Files, NoFiles, Pos, Report, Sources, Unit, Warning};
 use tephrite_vulkan::{Observer, Place};
 
 use crate::{Language, Options, front_end};
+
+const NO_KERNEL: Warning = Warning::on("no-kernel");
 
 /// The stack that is enough for source that is nested up to the limits.
 ///
@@ -186,11 +188,27 @@ impl<'a> Compiler<'a> {
         Unit { name: source.name, text: source.text, options: &self.options.preprocessor, files: self.files }
     }
 
+    fn builds_library(&self) -> bool {
+        #[cfg(feature = "opencl")]
+        return self.options.opencl.library;
+        #[cfg(not(feature = "opencl"))]
+        false
+    }
+
     fn back_end(&self, context: &mut Context, mut module: Module) -> Option<Vec<u32>> {
         if context.diagnostics.has_errors() {
             return None;
         }
         (self.on_stage)("front-end", &module);
+        if module.entry_points.is_empty() && !self.builds_library() {
+            // OpenCL allows a program without kernels, and clvk's users may ask for `-Werror`.
+            if !self.options.vulkan.clspv_layout {
+                let warning =
+                    context.diagnostics.warn(NO_KERNEL, Pos::NONE, "there is no kernel, so the module does nothing");
+                warning.help("`-c` makes an object to link with kernels later");
+            }
+            return Some(idle_module());
+        }
         let options = tephrite_vulkan::Options { target: self.options.target(), ..self.options.vulkan.clone() };
         let mut observer = Watcher { sources: &context.sources, on_stage: self.on_stage };
         let report = |error: tephrite_ir::Error| {
@@ -201,6 +219,23 @@ impl<'a> Compiler<'a> {
         };
         tephrite_vulkan::compile(&mut module, &options, &mut observer).map_err(report).ok()
     }
+}
+
+/// A module for a program without kernels. Vulkan wants an entry point, so it has one that no reflection mentions.
+fn idle_module() -> Vec<u32> {
+    let text = r#"OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %idle "no kernel"
+        OpExecutionMode %idle LocalSize 1 1 1
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %idle = OpFunction %void None %signature
+        %body = OpLabel
+        OpReturn
+        OpFunctionEnd"#;
+    let mut words = tephrite_spirv::assemble(text, &Default::default()).expect("the text is valid");
+    words[1] = tephrite_spirv::Version::V1_0.word();
+    words
 }
 
 pub(crate) fn conclude<T>(context: &Context, code: Option<T>) -> Result<Output<T>, Error> {

@@ -32,7 +32,7 @@ impl Language {
 
     /// The language of a file, by its extension. One that says nothing means OpenCL C.
     pub fn of_file(name: &str) -> Result<Self, String> {
-        match Path::new(name).extension().and_then(|extension| extension.to_str()) {
+        match Path::new(&name.to_ascii_lowercase()).extension().and_then(|extension| extension.to_str()) {
             Some(extension @ ("glsl" | "hlsl" | "clcpp")) => Self::named(extension),
             _ if stage_extension(name).is_some() => Ok(Self::Glsl),
             _ => Ok(Self::OpenCl),
@@ -41,9 +41,10 @@ impl Language {
 }
 
 /// The `frag` of `x.frag` or `x.frag.glsl`.
-pub(crate) fn stage_extension(name: &str) -> Option<&str> {
-    let (_, extension) = name.strip_suffix(".glsl").unwrap_or(name).rsplit_once('.')?;
-    STAGE_EXTENSIONS.split(' ').any(|stage| stage == extension).then_some(extension)
+pub(crate) fn stage_extension(name: &str) -> Option<&'static str> {
+    let name = name.to_ascii_lowercase();
+    let (_, extension) = name.strip_suffix(".glsl").unwrap_or(&name).rsplit_once('.')?;
+    STAGE_EXTENSIONS.split(' ').find(|&stage| stage == extension)
 }
 
 /// How to compile. Set the fields, or [`parse`](Self::parse) them from the flags of `tephrite compile`.

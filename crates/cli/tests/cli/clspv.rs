@@ -69,6 +69,24 @@ fn what_belongs_to_the_whole_module() {
 }
 
 #[test]
+fn private_variables_start_as_zero() {
+    let source = "kernel void k(global int *v, int n) { int sum, a[64]; a[n] = 5; sum += a[n + 1] + 7; *v = sum; }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    folder.ok("clspv -w k.cl -cl-kernel-arg-info");
+    assert!(folder.shell_ok("tephrite run a.spv --global 1 v=0 n=3").contains('7'));
+    let assembly = |flags| folder.shell_ok(&format!("tephrite clspv -w k.cl {flags} -o - | tephrite dis -")).len();
+    assert!(assembly("-no-zero-allocas") < assembly(""));
+}
+
+#[test]
+fn a_program_without_kernels_is_a_valid_module() {
+    let folder = Folder::with(&[("f.cl", "int f(void) { return 1; }")]);
+    folder.ok("clspv f.cl");
+    assert!(folder.module("a.spv").kernels.is_empty());
+    folder.fails("compile f.cl -Werror", 1, "there is no kernel");
+}
+
+#[test]
 fn physical_addresses() {
     let module = built(KERNEL, "-arch=spir64 -physical-storage-buffers -spv-version=1.5");
     assert!(matches!(module.kernels[0].arguments[0].kind, ArgumentKind::Pointer(Place { size: 8, .. })));

@@ -5,10 +5,10 @@ use crate::{Folder, KERNEL, SHADER};
 #[test]
 fn outputs_are_named_after_inputs() {
     let folder =
-        Folder::with(&[("in/k.cl", KERNEL), ("in/s.frag", SHADER), ("in/t.frag.glsl", SHADER), ("out/.keep", "")]);
-    folder.ok("compile in/k.cl in/s.frag in/t.frag.glsl");
+        Folder::with(&[("in/k.cl", KERNEL), ("in/s.FRAG", SHADER), ("in/t.frag.glsl", SHADER), ("out/.keep", "")]);
+    folder.ok("compile in/k.cl in/s.FRAG in/t.frag.glsl");
     folder.ok("compile -S in/k.cl --out-dir out");
-    assert_eq!(folder.names(), "in k.spv out s.frag.spv t.frag.spv");
+    assert_eq!(folder.names(), "in k.spv out s.FRAG.spv t.frag.spv");
     assert_eq!(folder.module("k.spv").kernels[0].name, "k");
     assert!(folder.text("out/k.spvasm").contains("OpEntryPoint GLCompute"));
 }

@@ -79,6 +79,25 @@ impl Lowering<'_> {
         }
     }
 
+    /// Sets a variable of numbers, or an aggregate, to zero.
+    pub(super) fn clear_variable(&mut self, id: VariableId) {
+        let place = self.variable_place(id);
+        if self.types.is_aggregate(place.ty) {
+            self.clear(place, place.ty);
+        } else if place.ty.numeric().is_some() {
+            let zero = self.b.zero(ir_type(place.ty));
+            self.store(place, zero);
+        }
+    }
+
+    fn clear(&mut self, place: Place, ty: Type) {
+        let ((address, alignment), size) = (place.memory(), self.b.u32(self.types.size(ty) as u32));
+        if size != Value::ZERO {
+            let access = MemoryAccess::aligned(alignment).pack();
+            self.b.emit_with(Op::Clear, ir::Type::VOID, access, Flags::NONE, &[address, size]);
+        }
+    }
+
     fn allocate(&mut self, ty: Type) -> Value {
         self.b.local(ir::Local { size: self.types.size(ty).max(1) as u32, align: self.types.alignment(ty) })
     }
@@ -364,10 +383,8 @@ impl Lowering<'_> {
             ExprKind::Conditional(_) => self.conditional_arms(value, &mut |this, arm| this.initialize(place, arm)),
             ExprKind::Aggregate { parts, complete } => {
                 self.locate(pos);
-                let ((address, alignment), size) = (place.memory(), self.b.u32(self.types.size(ty) as u32));
-                if !complete && size != Value::ZERO {
-                    let access = MemoryAccess::aligned(alignment).pack();
-                    self.b.emit_with(Op::Clear, ir::Type::VOID, access, Flags::NONE, &[address, size]);
+                if !complete {
+                    self.clear(place, ty);
                 }
                 for &[offset, part] in self.tree.list(parts).as_chunks().0 {
                     let ty = self.type_of(ExprId(part)).unqualified();

@@ -52,6 +52,16 @@ impl<'a> Lowering<'a> {
         for &variable in self.tree.list(block.variables) {
             self.declare(VariableId(variable));
         }
+        if self.options.zero_variables && !self.in_library {
+            let initialized = self.tree.list(block.items).iter().filter_map(|&item| match self.tree[StmtId(item)] {
+                Stmt::Initialize(variable, _) => Some(variable.0),
+                _ => None,
+            });
+            let initialized: std::collections::BTreeSet<_> = initialized.collect();
+            for &variable in self.tree.list(block.variables).iter().filter(|variable| !initialized.contains(variable)) {
+                self.clear_variable(VariableId(variable));
+            }
+        }
     }
 
     fn return_statement(&mut self, value: Option<ExprId>) {

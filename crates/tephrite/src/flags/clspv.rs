@@ -13,7 +13,7 @@ const IGNORED_SWITCHES: &str = "cl-arm-integer-dot-product cl-no-subgroup-ifp cl
     decorate-nonuniform enable-link-options enable-opaque-pointers enable-printf g hack-block-order hack-clamp-width \
     hack-convert-to-float hack-dis hack-initializers hack-inserts hack-logical-ptrtoint \
     hack-mul-extended hack-phis hack-scf hack-undef inline-entry-points keep-unused-arguments long-vector no-dra \
-    no-inline-single no-smsv no-vec3-to-vec4 no-zero-allocas relaxed-ubo-layout rewrite-packed-structs \
+    no-inline-single no-smsv no-vec3-to-vec4 relaxed-ubo-layout rewrite-packed-structs \
     untyped-pointers vec3-to-vec4 work-dim O0 O1 O2 O3 Os Oz";
 
 /// The feature macros of OpenCL C 3.0, after `__opencl_c_`, that are defined only if they are listed.
@@ -94,6 +94,7 @@ impl Clspv {
             }
             // An object is known by its first bytes.
             "x" => arguments.choice(&[("cl", ()), ("ir", ())])?,
+            "no-zero-allocas" => self.options.opencl.zero_variables = !arguments.switch()?,
             "w" => self.options.warnings.silent = arguments.switch()?,
             "Werror" => self.options.warnings.flags.push(if arguments.switch()? { "error" } else { "no-error" }.into()),
             "D" | "U" | "I" | "W" | "cl-std" => self.options.apply_flag(&flag, arguments)?,
@@ -111,6 +112,7 @@ impl Clspv {
 fn defaults() -> Options {
     use Feature::*;
     let mut options = Options { language: Some(Language::OpenCl), ..Options::default() };
+    options.opencl.zero_variables = true;
     options.vulkan = tephrite_vulkan::Options {
         target: Target::minimal(Version::V1_0).with(&[Int8, Int16, Int64, Float16, Float64, Int64Atomics]),
         names: false,
