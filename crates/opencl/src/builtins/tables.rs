@@ -102,8 +102,11 @@ pub(crate) fn lookup(name: &str, in_library: bool) -> Option<Builtin> {
 }
 
 /// The names that programs may call.
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    (0..NAMES.len() as u16).map(Builtin).filter(|builtin| builtin.entry().is_public).map(Builtin::name)
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    (0..NAMES.len() as u16)
+        .map(Builtin)
+        .filter(|builtin| builtin.entry().is_public)
+        .map(|builtin| builtin.name() as &str)
 }
 
 impl Builtin {

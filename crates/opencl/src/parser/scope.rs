@@ -196,10 +196,7 @@ impl Parser<'_> {
                     || crate::keywords::is_keyword(*other)
             };
             let names = (0..self.preprocessor.context.names.count() as u32).map(Name).filter(is_visible);
-            let help = crate::spelling::suggestion(
-                text,
-                names.map(|other| self.text(other)).chain(builtins::names().map(|it| it)),
-            );
+            let help = crate::spelling::suggestion(text, names.map(|other| self.text(other)).chain(builtins::names()));
             let message = format!("{what} `{text}`");
             self.error(pos, message).help = help;
         }
