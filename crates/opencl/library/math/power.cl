@@ -25,6 +25,10 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline T __power(T x, T y_head, T
     return __exp2_reduced(__limit(head - n + rest, (T)1), n);
 }
 
+// Whether __power is all that x^y takes.
+template <T: WIDE_FLOATS>
+inline bool __is_plain_power(T x, T y) { return x >= SMALLEST_NORMAL & x < INFINITY & fabs(y) < HUGE_POWER; }
+
 // Turns `result`, which __power gave for |x|, into x^y for any `x` and `y` that have a real power.
 template <T: WIDE_FLOATS> inline T __power_edges(T x, T y, bool is_odd, T result) {
     T a = fabs(x), extreme = (a > 1) == (y > 0) ? INFINITY : 0;
@@ -35,44 +39,56 @@ template <T: WIDE_FLOATS> inline T __power_edges(T x, T y, bool is_odd, T result
     return is_odd ? copysign(result, x) : result;
 }
 
-// The relaxed |x|^y. Vulkan leaves the logarithm of zero undefined.
-inline float __relaxed_power(float x, float y) { return x == 0 ? (y == 0 ? 1.0f : 0.0f) : native_powr(fabs(x), y); }
-
-when (RELAXED) lanewise inline float pow(float x, float y) {
-    return y == 2 ? x * x : __flip_sign(__relaxed_power(x, y), __is_odd(y) ? __top(x) : 0);
+// The second to fourth powers are products, which are exact where they can be. With a constant exponent, nothing else
+// is left of the call.
+template <T: WIDE_FLOATS> inline bool __is_small_power(T y) { return y == 2 | y == 3 | y == 4; }
+template <T: WIDE_FLOATS> inline T __small_power_or(T x, T y, T result) {
+    T square = x * x, product = square * (y == 2 ? 1 : y == 3 ? x : square);
+    return __is_small_power(y) ? product : result;
 }
 
-// A square is exact, and all that is left of a call with the constant 2.
+// The relaxed |x|^y. Vulkan leaves the logarithm of zero undefined.
+inline float __relaxed_power(float x, float y) {
+    float result = native_powr(fabs(x), y);
+    return x == 0 ? (y == 0 ? 1.0f : 0.0f) : result;
+}
+
+when (RELAXED) lanewise inline float pow(float x, float y) {
+    float result = __flip_sign(__relaxed_power(x, y), __is_odd(y) ? __top(x) : 0);
+    return y == 2 ? x * x : result;
+}
+
 template <T: WIDE_FLOATS> lanewise T pow(T x, T y) {
     T head = __head(y), result = __power(fabs(x), head, y - head);
-    if (!(x >= SMALLEST_NORMAL & x < INFINITY & fabs(y) < HUGE_POWER)) {
+    if (!__is_plain_power(x, y) | __is_small_power(y)) {
         bool is_complex = __has_sign(x) & x > -INFINITY & !__is_negligible(x) & __floor(y) < y;
-        result = is_complex ? NAN : __power_edges(x, y, __is_odd(y), result);
+        result = __power_edges(x, y, __is_odd(y), result);
+        result = __small_power_or(x, y, is_complex ? NAN : result);
     }
-    return y == 2 ? x * x : result;
+    return result;
 }
 
 when (RELAXED) lanewise inline float powr(float x, float y) { return __relaxed_power(x, y); }
 
 template <T: WIDE_FLOATS> lanewise T powr(T x, T y) {
     T head = __head(y), result = __power(x, head, y - head);
-    if (!(x >= SMALLEST_NORMAL & x < INFINITY & fabs(y) < HUGE_POWER)) {
+    if (!__is_plain_power(x, y)) {
         bool is_zero = __is_negligible(x);
-        bool is_invalid = __has_sign(x) & !is_zero | x != x | y != y | y == 0 & (is_zero | x == INFINITY) | x == 1 & fabs(y) == INFINITY;
-        result = is_invalid ? NAN : __power_edges(x, y, false, result);
+        bool is_indeterminate = y == 0 & (is_zero | x == INFINITY) | x == 1 & fabs(y) == INFINITY;
+        result = __power_edges(x, y, false, result);
+        result = __has_sign(x) & !is_zero | x != x | y != y | is_indeterminate ? NAN : result;
     }
     return result;
 }
 
 when (RELAXED) lanewise inline float pown(float x, int n) {
-    return n == 2 ? x * x : __flip_sign(__relaxed_power(x, (float)n), __top(x) & n << 31);
+    return __small_power_or(x, (float)n, __flip_sign(__relaxed_power(x, (float)n), __top(x) & n << 31));
 }
 
 // `n` may have more bits than a `float`.
 template <T: WIDE_FLOATS> lanewise T pown(T x, int n) {
     T head = __head((T)n), rest = (T)(n & ~255) - head + (T)(n & 255);
-    T result = __power_edges(x, (T)n, n & 1, __power(fabs(x), head, rest));
-    return n == 2 ? x * x : result;
+    return __small_power_or(x, (T)n, __power_edges(x, (T)n, n & 1, __power(fabs(x), head, rest)));
 }
 
 when (RELAXED) lanewise inline float rootn(float x, int n) {

@@ -37,15 +37,15 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2)> noinline V __reduce_large(T a) {
     return (V)(a < INFINITY ? __flip_sign(r, sign) : NAN, (T)quadrant);
 }
 
-// (r, n) for a >= 0. While `n` is small, its products with the first three parts of pi / 2 are exact, and so are the
+// Above this, an argument is large.
+#define REDUCTION_LIMIT by_precision(6400.0f, 0x1p22)
+
+// (r, n) for an `a` from zero to the limit. As `n` is small, its products with the first three parts of pi / 2 are exact, and so are the
 // first two differences (Cody and Waite). `r` is then rounded twice, or once if `is_tight`.
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline V __reduce(T a, bool is_tight) {
     T n = __rint(a * TWO_OVER_PI), exact = mad(n, -HALF_PI_2, mad(n, -HALF_PI_1, a)), r = mad(n, -HALF_PI_3, exact);
     r = is_tight ? r + mad(n, -HALF_PI_4, mad(n, -HALF_PI_3, exact - r)) : mad(n, -HALF_PI_4, r);
-    V parts = (V)(r, n);
-    if (a > by_precision(6400.0f, 0x1p22))
-        parts = __reduce_large(a);
-    return parts;
+    return (V)(r, n);
 }
 
 // (r, n) for the angle a * pi, where a >= 0.
@@ -70,6 +70,16 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline T __tangent(V parts) {
     return __integer(parts.y) & 1 ? inverse : tangent;
 }
 
+template <T: WIDE_FLOATS> noinline T __sine_large(T a, int ahead) { return __sine(__reduce_large(a), ahead); }
+
+// sin(a + ahead * pi / 2) for a >= 0. The branch comes last, so that a sine and a cosine share all before it.
+template <T: WIDE_FLOATS> inline T __sine_of(T a, int ahead) {
+    T result = __sine(__reduce(a, false), ahead);
+    if (a > REDUCTION_LIMIT)
+        result = __sine_large(a, ahead);
+    return result;
+}
+
 template <T: gen(float), NAME: sin cos tan> when (RELAXED) inline T NAME(T x) { return native_$NAME(x); }
 template <T: gen(float), NAME: sin cos tan> when (RELAXED) inline T ${NAME}pi(T x) { return native_$NAME(x * M_PI_F); }
 
@@ -78,12 +88,21 @@ template <A: WRITABLE> when (RELAXED) lanewise inline float sincos(float x, A fl
     return native_sin(x);
 }
 
-template <T: WIDE_FLOATS> lanewise T sin(T x) { return __flip_sign(__sine(__reduce(fabs(x), false), 0), __top(x)); }
-template <T: WIDE_FLOATS> lanewise T cos(T x) { return __sine(__reduce(fabs(x), false), 1); }
-template <T: WIDE_FLOATS> lanewise T tan(T x) { return __flip_sign(__tangent(__reduce(fabs(x), true)), __top(x)); }
+template <T: WIDE_FLOATS> lanewise T sin(T x) { return __flip_sign(__sine_of(fabs(x), 0), __top(x)); }
+template <T: WIDE_FLOATS> lanewise T cos(T x) { return __sine_of(fabs(x), 1); }
+
+// (r, n) for any a >= 0.
+template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline V __reduce_any(T a, bool is_tight) {
+    V parts = __reduce(a, is_tight);
+    if (a > REDUCTION_LIMIT)
+        parts = __reduce_large(a);
+    return parts;
+}
+
+template <T: WIDE_FLOATS> lanewise T tan(T x) { return __flip_sign(__tangent(__reduce_any(fabs(x), true)), __top(x)); }
 
 template <T: WIDE_FLOATS, V = vector_of(T, 2), A: WRITABLE> lanewise T sincos(T x, A T *cosine) {
-    V parts = __reduce(fabs(x), false);
+    V parts = __reduce_any(fabs(x), false);
     *cosine = __sine(parts, 1);
     return __flip_sign(__sine(parts, 0), __top(x));
 }
