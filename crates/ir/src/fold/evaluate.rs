@@ -51,7 +51,7 @@ pub(super) fn evaluate(b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Opt
 }
 
 /// A scalar stands for all lanes.
-fn lane_bits(pool: &Pool, value: Value, index: usize) -> Option<u64> {
+pub(super) fn lane_bits(pool: &Pool, value: Value, index: usize) -> Option<u64> {
     let constant = pool.constant(value)?;
     match constant.kind {
         ConstantKind::Scalar(bits) => Some(bits),
@@ -63,7 +63,7 @@ fn lane_bits(pool: &Pool, value: Value, index: usize) -> Option<u64> {
 
 impl Pool {
     /// The scalar or vector with these bits in its lanes.
-    fn number_from_lanes(&mut self, ty: Type, lanes: &[u64]) -> Value {
+    pub(super) fn number_from_lanes(&mut self, ty: Type, lanes: &[u64]) -> Value {
         let lanes: SmallVec<[Value; 16]> = lanes.iter().map(|&bits| self.number(ty.scalar(), bits)).collect();
         if ty.is_vector() { self.composite(ty, &lanes) } else { lanes[0] }
     }

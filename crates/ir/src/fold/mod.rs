@@ -14,6 +14,7 @@ mod evaluate;
 mod float;
 mod integer;
 mod logic;
+pub(crate) mod math;
 
 pub(crate) use evaluate::{evaluate_lane, mask, sign_extend};
 
@@ -44,6 +45,7 @@ pub(crate) fn simplify(
         Op::FromInteger => address::from_integer(b, args[0]),
         Op::Access => address::access(b, ty, flags, args),
         Op::Load if !flags.contains(Flags::VOLATILE) => address::load(b, ty, args[0]),
+        Op::Intrinsic => math::evaluate(b, b.intrinsics[immediate as usize], ty, args),
         Op::Query => address::query(b, immediate, args),
         _ => None,
     }

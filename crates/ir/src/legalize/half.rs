@@ -1,10 +1,8 @@
 //! Halves as floats and as bits in a word, exactly. The device's own packing may truncate or flush denormals.
 
 use super::pair::{bit, scale};
+use crate::fold::math::{F_ABS, ROUND_EVEN};
 use crate::{Builder, Intrinsic, Op, Type, Value};
-
-const ROUND_EVEN: u16 = 2;
-const F_ABS: u16 = 4;
 
 // The bits of floats.
 const SIGN: u64 = 0x8000_0000;
