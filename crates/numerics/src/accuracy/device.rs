@@ -70,15 +70,15 @@ impl Callable for Kernel {
     fn call(&self, inputs: &[Input]) -> Result<Vec<f64>> {
         let (device, size) = (self.program.device(), self.format.bytes());
         let items = inputs.len().next_multiple_of(64);
-        let (mut floats, mut integers) = (Vec::new(), Vec::new());
-        for input in inputs {
-            for value in &[input.x, input.y, input.z][..self.floats] {
-                floats.extend_from_slice(&self.format.encode(*value).to_le_bytes()[..size]);
+        // Each value is copied as eight bytes, of which the next one overwrites the surplus.
+        let (mut floats, mut integers) = (vec![0; items * self.floats * size + 16], vec![0; items * 4]);
+        for (index, input) in inputs.iter().enumerate() {
+            for (argument, &value) in [input.x, input.y, input.z][..self.floats].iter().enumerate() {
+                let start = (index * self.floats + argument) * size;
+                floats[start..start + 8].copy_from_slice(&self.format.encode(value).to_le_bytes());
             }
-            integers.extend(input.n.to_le_bytes());
+            integers[4 * index..][..4].copy_from_slice(&input.n.to_le_bytes());
         }
-        floats.resize((items * self.floats + 2) * size, 0);
-        integers.resize(items * 4, 0);
 
         let results = Buffer::zeroed(device, items * size)?;
         let buffers = [results.clone(), Buffer::new(device, &floats)?, Buffer::new(device, &integers)?];

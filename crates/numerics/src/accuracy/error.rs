@@ -10,8 +10,8 @@ pub fn error(function: &Function, input: Input, expected: f64, result: f64, may_
     let format = input.format;
     let bound = function.bounds[format as usize].unwrap_or(0.0);
     let judge = |input: Input, expected: f64| {
-        let margin = scale(bound.min(8192.0), format.last_place(0.0));
-        let is_flushed = result == 0.0 && expected != 0.0 && expected.abs() <= format.smallest_normal() + margin;
+        let margin = || scale(bound.min(8192.0), format.last_place(0.0));
+        let is_flushed = result == 0.0 && expected != 0.0 && expected.abs() <= format.smallest_normal() + margin();
         // An argument that compared equal to zero may come back as it is.
         let is_passed_on = expected == 0.0 && format.is_subnormal(result) && [input.x, input.y].contains(&0.0);
         if may_flush && (is_flushed || is_passed_on) { 0.0 } else { unflushed_error(function, input, expected, result) }

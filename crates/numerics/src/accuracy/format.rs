@@ -15,6 +15,9 @@ pub fn power_of_two(n: i32) -> f64 {
 /// x * 2^n, rounded once.
 pub fn scale(x: f64, n: i32) -> f64 {
     let last = n.clamp(-1022, 1023);
+    if last == n {
+        return x * power_of_two(n);
+    }
     let middle = (n - last).clamp(-1022, 1023);
     x * power_of_two((n - last - middle).clamp(-1022, 1023)) * power_of_two(middle) * power_of_two(last)
 }

@@ -17,7 +17,7 @@ pub use sweep::Sweep;
 use crate::Result;
 
 /// How many inputs go to a device at once.
-const BATCH: usize = 1 << 18;
+const BATCH: usize = 1 << 15;
 
 /// One function of one type, ready to be called.
 pub trait Callable {

@@ -127,6 +127,13 @@ pub const POLYNOMIALS: &[Polynomial] = &[
         function: |square| odd(square, Real::atan),
     },
     Polynomial {
+        name: "rough_atan",
+        purpose: "atan(x) = x + x^3 P(x^2), for relaxed math",
+        ranges: [(0.0, 1.0); 2],
+        terms: [4, 0],
+        function: |square| odd(square, Real::atan),
+    },
+    Polynomial {
         name: "cbrt",
         purpose: "cbrt(x) = P(x), as a first estimate",
         ranges: [(1.0, 2.0); 2],

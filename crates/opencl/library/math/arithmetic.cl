@@ -44,7 +44,8 @@ template <T: WIDE_FLOATS> when (T == double || correctly_rounded_divide_sqrt) la
     T quotient = x / y, below = quotient * (1 - HALF_ULP_OF_ONE);
     T half_ulp = __with_top((T)0, __top(below) & TOP_EXPONENT_MASK) * HALF_ULP_OF_ONE;
     bool is_nearest = fabs(__excess(quotient, y, x)) < fabs(y) * half_ulp;
-    bool is_exact = fabs(x) > EXACT_PRODUCT_LIMIT & fabs(y) > EXACT_PRODUCT_LIMIT & fabs(quotient) > EXACT_PRODUCT_LIMIT;
+    T least = EXACT_PRODUCT_LIMIT;
+    bool is_exact = fabs(x) > least & fabs(y) > least & fabs(quotient) > least;
     if (!(is_nearest && is_exact || x == 0 && quotient == 0))
         quotient = __divide_significands(x, y);
     return quotient;
@@ -64,15 +65,16 @@ template <T: WIDE_FLOATS> inline T __sticky(T x, T error) {
     return error != 0 && __head(x) == x ? mad(copysign(x, error), (T)0x1p-20f, x) : x;
 }
 
-template <T: gen(FLOATS)> when (RELAXED) T fma(T a, T b, T c) = ir(Fma);
 template <T: gen(WIDE_FLOATS)> when (fma_instruction) T fma(T a, T b, T c) = spirv(FmaKHR, capability(FMAKHR));
-template <T: gen(WIDE_FLOATS)> when (fused_fma) T fma(T a, T b, T c) = ir(Fma);
+template <T: gen(FLOATS)> when (native_math || fused_fma && T in gen(WIDE_FLOATS))
+T fma(T a, T b, T c) = ir(Fma);
 
 // Sums the exact product and `c` without error. Operands near the ends of the range are first scaled to its middle.
 template <T: WIDE_FLOATS> lanewise T fma(T a, T b, T c) {
     T least = fabs(a) < fabs(b) ? fabs(a) : fabs(b), size = fabs(a * b);
-    bool is_moderate = (least > EXACT_PRODUCT_LIMIT & size > EXACT_PRODUCT_LIMIT | least == 0)
-        & (fabs(c) > EXACT_PRODUCT_LIMIT | c == 0) & fabs(a) + fabs(b) + fabs(c) + size < by_precision(0x1p126f, 0x1p990);
+    T lowest = EXACT_PRODUCT_LIMIT, highest = by_precision(0x1p126f, 0x1p990);
+    bool is_moderate = (least > lowest & size > lowest | least == 0) & (fabs(c) > lowest | c == 0)
+                     & fabs(a) + fabs(b) + fabs(c) + size < highest;
     int exponent = 0;
     if (!is_moderate) {
         exponent = __exponent(a) + __exponent(b);

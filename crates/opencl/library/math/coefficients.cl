@@ -279,6 +279,16 @@ inline double __atan_polynomial(double x) {
     return sum;
 }
 
+// atan(x) = x + x^3 P(x^2), for relaxed math
+// From 0 to 1, the fit costs up to 590.869 ULP.
+inline float __rough_atan_polynomial(float x) {
+    float sum = 0.024832623f;
+    sum = mad(sum, x, -0.09408303f);
+    sum = mad(sum, x, 0.18680535f);
+    sum = mad(sum, x, -0.3321292f);
+    return sum;
+}
+
 // cbrt(x) = P(x), as a first estimate
 // From 1 to 2, the fit costs up to 154.476 ULP.
 inline float __cbrt_polynomial(float x) {

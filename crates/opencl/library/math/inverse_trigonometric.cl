@@ -18,25 +18,22 @@ template <T: WIDE_FLOATS> lanewise T acos(T x) {
     return x > 0.5f ? 2 * angle : x < -0.5f ? 2 * (HALF_PI - angle) : HALF_PI - copysign(angle, x);
 }
 
-// atan(x) for `x` in [0, 1].
+// atan(x) for `x` in [0, 1]. Devices have no instruction for it: the relaxed one only has a shorter polynomial.
+when (RELAXED) inline float __atan_reduced(float x) { return mad(x * (x * x), __rough_atan_polynomial(x * x), x); }
 template <T: WIDE_FLOATS> inline T __atan_reduced(T x) { return mad(x * (x * x), __atan_polynomial(x * x), x); }
-
-template <T: gen(float)> when (RELAXED) T atan(T x) = glsl(Atan);
 
 template <T: WIDE_FLOATS> lanewise T atan(T x) {
     T a = fabs(x), inverse = __quotient((T)1, a > 0x1p100f ? 0x1p100f : a), angle = __atan_reduced(a > 1 ? inverse : a);
     return copysign(a > 1 ? HALF_PI - angle : angle, x);
 }
 
-// Vulkan's own instruction is undefined at the origin, which the relaxed function is not.
-template <T: gen(float)> T __atan2(T y, T x) = glsl(Atan2);
-template <T: gen(float)> when (RELAXED) inline T atan2(T y, T x) { return __atan2(y, x == 0 & y == 0 ? (T)1 : x); }
-
 template <T: WIDE_FLOATS> lanewise T atan2(T y, T x) {
     bool is_steep = fabs(y) > fabs(x);
     T rise = is_steep ? fabs(x) : fabs(y), run = is_steep ? fabs(y) : fabs(x);
     T angle = __atan_reduced(__divide(rise, run));
+#if !finite_math
     angle = rise == run ? HALF_PI / 2 : angle;
+#endif
     angle = __is_negligible(run) ? rise * 0 : angle;
     angle = is_steep ? HALF_PI - angle : angle;
     return copysign(__has_sign(x) ? 2 * HALF_PI - angle : angle, y);

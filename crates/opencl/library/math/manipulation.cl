@@ -6,8 +6,10 @@ template <T: gen(FLOATS), (NAME, OP): (fmin, NMin) (fmax, NMax)> T NAME(T x, T y
 template <T: vectors(FLOATS), S = scalar_of(T), (NAME, OP): (fmin, NMin) (fmax, NMax)> T NAME(T x, S y) = glsl(OP);
 
 template <T: gen(FLOATS)> inline T fdim(T x, T y) { return x <= y ? (T)0 : x - y; }
-template <T: gen(FLOATS)> inline T maxmag(T x, T y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
-template <T: gen(FLOATS)> inline T minmag(T x, T y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
+template <T: gen(FLOATS)>
+inline T maxmag(T x, T y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
+template <T: gen(FLOATS)>
+inline T minmag(T x, T y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
 
 template <T: gen(float half), I = signed_of(T), S = scalar_of(I), BITS = bits_of(T)> inline T copysign(T x, T y) {
     S sign = (S)(1u << BITS - 1);
@@ -40,6 +42,8 @@ template <T: WIDE_FLOATS, A: WRITABLE> lanewise inline T frexp(T x, A int *expon
 }
 
 // FP_ILOGB0 is INT_MIN, and FP_ILOGBNAN is INT_MAX.
-template <T: WIDE_FLOATS> lanewise int ilogb(T x) { return __is_ordinary(x) ? __exponent(x) : x == 0 ? INT_MIN : INT_MAX; }
+template <T: WIDE_FLOATS>
+lanewise int ilogb(T x) { return __is_ordinary(x) ? __exponent(x) : x == 0 ? INT_MIN : INT_MAX; }
 
-template <T: WIDE_FLOATS> lanewise T logb(T x) { return __is_ordinary(x) ? (T)__exponent(x) : x == 0 ? -INFINITY : fabs(x); }
+template <T: WIDE_FLOATS>
+lanewise T logb(T x) { return __is_ordinary(x) ? (T)__exponent(x) : x == 0 ? -INFINITY : fabs(x); }

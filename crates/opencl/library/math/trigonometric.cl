@@ -4,7 +4,8 @@
 // which gives two bits before the point, and enough after it to survive the worst cancellation.
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> noinline V __reduce_large(T a) {
     int position = __raw_exponent(a) - PRECISION + 31, first = position >> 5, shift = position & 31;
-    uint high = __top(a) & by_precision(0x7fffff, 0xfffff) | 1 << TOP_FRACTION_BITS, later = 0, carry = 0, second_carry = 0;
+    uint high = __top(a) & by_precision(0x7fffff, 0xfffff) | 1 << TOP_FRACTION_BITS;
+    uint later = 0, carry = 0, second_carry = 0;
     uint4 words = 0;
     for (int index = first + by_precision(3, 6); index >= first; index--) {
         uint word = __two_over_pi_word(a, index), window = word << shift | later >> 1 >> 31 - shift;
@@ -40,8 +41,8 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2)> noinline V __reduce_large(T a) {
 // Above this, an argument is large.
 #define REDUCTION_LIMIT by_precision(6400.0f, 0x1p22)
 
-// (r, n) for an `a` from zero to the limit. As `n` is small, its products with the first three parts of pi / 2 are exact, and so are the
-// first two differences (Cody and Waite). `r` is then rounded twice, or once if `is_tight`.
+// (r, n) for an `a` from zero to the limit. As `n` is small, its products with the first three parts of pi / 2 are
+// exact, and so are the first two differences (Cody and Waite). `r` is then rounded twice, or once if `is_tight`.
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> inline V __reduce(T a, bool is_tight) {
     T n = __rint(a * TWO_OVER_PI), exact = mad(n, -HALF_PI_2, mad(n, -HALF_PI_1, a)), r = mad(n, -HALF_PI_3, exact);
     r = is_tight ? r + mad(n, -HALF_PI_4, mad(n, -HALF_PI_3, exact - r)) : mad(n, -HALF_PI_4, r);
@@ -108,7 +109,8 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2), A: WRITABLE> lanewise T sincos(T 
 }
 
 // Adding zero makes a negative zero positive.
-template <T: WIDE_FLOATS> lanewise T sinpi(T x) { return __flip_sign(__sine(__reduce_half_turns(fabs(x)), 0) + 0, __top(x)); }
+template <T: WIDE_FLOATS>
+lanewise T sinpi(T x) { return __flip_sign(__sine(__reduce_half_turns(fabs(x)), 0) + 0, __top(x)); }
 template <T: WIDE_FLOATS> lanewise T cospi(T x) { return __sine(__reduce_half_turns(fabs(x)), 1) + 0; }
 
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> lanewise T tanpi(T x) {
