@@ -27,8 +27,9 @@ pub fn compile(compiler: &[&str], program: &Program, extra: &[&str], output: &Pa
         Some(1) => return Ok(Outcome::Refused(first_lines(&run.stderr))),
         _ => return Ok(Outcome::Broken(format!("{}: {}", run.status, first_lines(run.stderr.trim_ascii_start())))),
     }
-    let layouts = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-offset-texture-operand"];
-    let check = Command::new("spirv-val").args(["--target-env", "vulkan1.3"]).args(layouts).arg(output).output()?;
+    // GLSL asks for these optional features by its extensions, but a module cannot.
+    let features = ["--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-offset-texture-operand"];
+    let check = Command::new("spirv-val").args(["--target-env", "vulkan1.3"]).args(features).arg(output).output()?;
     if !check.status.success() {
         return Ok(Outcome::Broken(first_lines(&check.stderr)));
     }

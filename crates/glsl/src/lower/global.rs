@@ -201,7 +201,7 @@ impl Lowering<'_> {
             built_in::HelperInvocation => {
                 self.has_version(Version::V1_6) || self.shader.dialect.has("EXT_demote_to_helper_invocation")
             }
-            built_in::RayTmaxKHR => stage == Stage::Intersection,
+            built_in::RayTmaxKHR => stage == Stage::Intersection && !self.shader.dialect.has("NV_ray_tracing"),
             built_in::SubgroupSize
             | built_in::SubgroupLocalInvocationId
             | built_in::SubgroupEqMask..=built_in::SubgroupLtMask
@@ -316,8 +316,8 @@ impl Lowering<'_> {
             }
             if self.is_volatile_builtin(Self::builtin_of(row.id).value()) {
                 flags |= flag::VOLATILE;
-                decorations
-                    .extend((!self.module.vulkan_memory_model).then(|| Decoration::new(decoration::Volatile, &[])));
+                self.memory_decorations(flag::VOLATILE, &mut decorations);
+                decorations.retain(|it| it.kind != decoration::Coherent || row.name != "gl_HelperInvocation");
             }
         }
         if qualifiers.storage.is_resource() && self.shader.types.is_unsized(ty) {

@@ -127,7 +127,8 @@ impl<'a> Scan<'a> {
                 self.modes.entry(function).or_default().push(instruction);
             }
             (op::String, &[id, ..]) => drop(self.records.strings.insert(id, instruction.string(1))),
-            (op::Name, &[id, ..]) => drop(self.names.insert((id, None), instruction.string(1))),
+            // glslang names a constant again for each variable that it initializes.
+            (op::Name, &[id, ..]) => _ = self.names.entry((id, None)).or_insert(instruction.string(1)),
             (op::MemberName, &[id, member, ..]) => drop(self.names.insert((id, Some(member)), instruction.string(2))),
             (op::Decorate, &[id, decoration, ..]) => self.decorate((id, None), &[(decoration, numeric_operand(2))]),
             (op::MemberDecorate, &[id, member, decoration, ..]) => {

@@ -264,11 +264,13 @@ impl Generator {
         let index = self.random.below(self.functions.len());
         let Function { result, parameters } = self.functions[index].clone();
         let mut arguments = Vec::new();
+        let count = parameters.len();
         for (qualifier, ty) in parameters {
             let argument = match qualifier {
                 "in" | "const" => Some(self.expression(&ty, 1)),
-                // What an `int` gives back converts to a `uint`.
-                "out" if ty == INT && self.random.chance(30) => self.place_of(&UINT, true, 1),
+                // What an `int` gives back converts to a `uint`. GLSL leaves the order of outputs open, and glslc
+                // writes a converted one last.
+                "out" if ty == INT && arguments.len() + 1 == count => self.place_of(&UINT, true, 0),
                 _ => self.place_of(&ty, true, 1),
             };
             arguments.push(argument.unwrap_or_else(|| self.local(ty)));

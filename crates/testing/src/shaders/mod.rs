@@ -111,19 +111,10 @@ impl Bench {
             let Some(difference) = expected.difference(&run("our module", &compile(path, flags, build)?)?) else {
                 continue;
             };
-            // Unused arguments must stay, to be given.
-            let optimized = output_of(
-                Command::new("spirv-opt").args([
-                    "-O",
-                    "--preserve-bindings",
-                    "--preserve-interface",
-                    "--preserve-spec-constants",
-                    "-",
-                    "-o",
-                    "-",
-                ]),
-                &tephrite::spirv::to_bytes(&theirs),
-            )?;
+            // These passes leave every variable, so the same arguments fit.
+            let passes =
+                ["--merge-return", "--inline-entry-points-exhaustive", "--ssa-rewrite", "--ccp", "-", "-o", "-"];
+            let optimized = output_of(Command::new("spirv-opt").args(passes), &tephrite::spirv::to_bytes(&theirs))?;
             let again = run(
                 "glslc's optimized module",
                 &tephrite::spirv::from_bytes(&optimized).map_err(|error| error.to_string())?,

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::manifest::{self, Program};
-use crate::outcome::{Outcome, command, compile};
+use crate::outcome::{Outcome, compile};
 
 pub const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
 
