@@ -45,6 +45,11 @@ static LONE_PUNCTUATORS: [Option<TokenKind>; 256] = {
     kinds
 };
 
+#[inline]
+pub(crate) fn is_lone_punctuator(byte: u8) -> bool {
+    LONE_PUNCTUATORS[usize::from(byte)].is_some()
+}
+
 /// The end of a run of ASCII letters, digits and underscores.
 #[inline(always)]
 pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {

@@ -1,5 +1,7 @@
 //! Hands sources to their front end, with the options that the target and the file's name imply.
 
+#![cfg_attr(not(any(feature = "glsl", feature = "opencl")), allow(dead_code, unused_variables))]
+
 use tephrite_ir::Module;
 use tephrite_source::{Context, Pos, Unit};
 

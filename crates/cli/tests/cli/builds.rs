@@ -59,3 +59,23 @@ fn outputs_and_messages_do_not_depend_on_threads_or_folders() {
     assert_eq!(alone.1.lines().count(), 20);
     assert_eq!(alone, build(4));
 }
+
+#[test]
+fn the_examples_of_the_manual_work() {
+    let manual = include_str!("../../../../docs/commands.md");
+    let blocks = |kind: &str| manual.split("```").filter_map(|block| block.strip_prefix(kind)).collect::<String>();
+    let folder = Folder::with(&[
+        ("main.cl", "int helper(void);\nkernel void k(global int *v) { *v = helper(); }"),
+        ("helpers.cl", "extern constant int table[];\nint helper(void) { return table[1]; }"),
+        ("tables.cl", "constant int table[] = {1, 2};"),
+        ("examples/saxpy.cl", include_str!("../../../../examples/saxpy.cl")),
+        ("examples/julia.frag", include_str!("../../../../examples/julia.frag")),
+        ("k.cl", KERNEL),
+        ("Makefile", &blocks("make\n")),
+        ("build.ninja", &(blocks("ninja\n") + "build n.spv: tephrite k.cl\n")),
+    ]);
+    folder.shell_ok(&format!("set -e\n{}make k.spv\nninja", blocks("sh\n")));
+    for name in ["saxpy.spv", "julia.frag.spv", "program.spv", "k.spv", "n.spv"] {
+        assert_eq!(folder.module(name).entry_points.len(), 1, "{name}");
+    }
+}

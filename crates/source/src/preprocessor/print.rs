@@ -1,5 +1,7 @@
 //! Preprocessed text, as `-E` writes it: each token on the line that it came from, and reading back as the same tokens.
 
+use std::ops::Range;
+
 use super::{Dialect, Preprocessor};
 use crate::lexer::{self, TERMINATOR};
 use crate::literal::quote;
@@ -17,14 +19,23 @@ struct Printer {
     line: u32,
     /// Where the last token starts in `output`, if it is on the current line.
     last_token: Option<usize>,
+    /// The offsets of the source line that was last looked up.
+    source_line: Range<usize>,
 }
 
 impl Preprocessor<'_> {
     /// Preprocesses the whole unit to text. With `line_markers`, `#line` directives keep its places in the files.
     pub fn print(&mut self, line_markers: bool) -> Vec<u8> {
         self.is_printing = true;
-        let mut printer =
-            Printer { output: Vec::new(), dialect: self.dialect, line_markers, stretch: 0, line: 0, last_token: None };
+        let mut printer = Printer {
+            output: Vec::new(),
+            dialect: self.dialect,
+            line_markers,
+            stretch: 0,
+            line: 0,
+            last_token: None,
+            source_line: 0..0,
+        };
         loop {
             let token = self.next_token();
             let name = match token.kind {
@@ -68,7 +79,12 @@ impl Printer {
 
     /// Goes to the token's line, and if it starts one, to its column.
     fn move_to(&mut self, context: &Context, token: Token) {
-        let Some(located) = context.sources.locate(context.sources.file_offset(token.pos)) else { return };
+        let offset = context.sources.file_offset(token.pos);
+        if self.last_token.is_some() && self.source_line.contains(&offset) {
+            return;
+        }
+        let Some(located) = context.sources.locate(offset) else { return };
+        self.source_line = located.line_start..offset + context.sources.rest_of_line(offset).len();
         let (place, is_same_stretch) = (located.place, located.stretch == self.stretch);
         // A macro's tokens come from the line of its name, which its arguments may have left.
         if is_same_stretch && place.line <= self.line && self.last_token.is_some() {
@@ -102,6 +118,9 @@ impl Printer {
         if matches!((&self.output[last..], next), ([b'/'], [b'/' | b'*', ..]) | ([b'.'], [b'.', ..]) | ([b'?'], [b'?']))
         {
             return true;
+        }
+        if [self.output.get(last), next.first()].into_iter().flatten().any(|&byte| lexer::is_lone_punctuator(byte)) {
+            return false;
         }
         self.output.extend(next.iter().take(4).chain(TERMINATOR));
         let joins = lexer::scan_slowly(&self.output, last, self.dialect).1 != end;
