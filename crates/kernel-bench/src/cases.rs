@@ -1,4 +1,6 @@
-//! The kernels that are timed, with their arguments. The first argument is the result.
+//! The kernels that are timed, with their arguments. One argument of each is its result.
+
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use tephrite_run::Range;
@@ -23,11 +25,15 @@ pub enum Element {
 
 pub struct Case {
     pub name: &'static str,
-    pub file: &'static str,
+    pub path: PathBuf,
     pub kernel: &'static str,
     pub define: Option<String>,
     pub range: Range,
     pub arguments: Vec<Data>,
+}
+
+fn own(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels").join(file).with_extension("cl")
 }
 
 fn words(values: impl IntoIterator<Item = u32>) -> Data {
@@ -79,7 +85,7 @@ pub fn functions() -> Vec<Case> {
     let (mut random, items) = (Random(Rng::with_seed(1)), 1 << 14);
     let case = |(name, call, low, high)| Case {
         name,
-        file: "function",
+        path: own("function"),
         kernel: "function",
         define: Some(format!("-DCALL={call}")),
         range: Range::new(&[items]).with_local(&[64]),
@@ -98,8 +104,9 @@ pub fn suite() -> Vec<Case> {
     use Element::{Double, Exact, Float};
     let mut random = Random(Rng::with_seed(1));
     let mut cases = Vec::new();
-    let mut add =
-        |file, name, range, arguments| cases.push(Case { name, file, kernel: name, define: None, range, arguments });
+    let mut add = |file, name, range, arguments| {
+        cases.push(Case { name, path: own(file), kernel: name, define: None, range, arguments })
+    };
     let line = |items| Range::new(&[items]).with_local(&[128]);
     let square = |side| Range::new(&[side, side]).with_local(&[16, 16]);
     let (many, some) = (1 << 18, 1 << 15);
@@ -148,5 +155,40 @@ pub fn suite() -> Vec<Case> {
     let grid = Data::Buffer((0..many).flat_map(|_| random.0.f64().to_le_bytes()).collect());
     let diagonal = Data::Value(4.1_f64.to_le_bytes().into());
     add(file, "jacobi", square(512), vec![result(Double, 2 * many), grid, int(512), diagonal]);
+    cases
+}
+
+/// Kernels of other projects. `folder` holds ggml's OpenCL back end, gputools, and silx's OpenCL resources.
+pub fn corpus(folder: &Path) -> Vec<Case> {
+    let mut random = Random(Rng::with_seed(1));
+    let mut cases = Vec::new();
+    let mut add = |name, file, kernel, range, arguments| {
+        cases.push(Case { name, path: folder.join(file), kernel, define: None, range, arguments });
+    };
+    let (side, pixels) = (256, 1 << 16);
+    let square = || Range::new(&[side, side]).with_local(&[16, 16]);
+    let output = |lanes| result(Element::Float, lanes * pixels);
+
+    for (name, file, kernel) in [
+        ("ggml/gelu", "ggml/kernels/gelu.cl", "kernel_gelu_4"),
+        ("ggml/softplus", "ggml/kernels/softplus.cl", "kernel_softplus_f32_4"),
+    ] {
+        let no_offset = || Data::Value(vec![0; 8]);
+        let arguments = vec![random.floats(4 * pixels, -6.0, 6.0), no_offset(), output(4), no_offset()];
+        add(name, file, kernel, Range::new(&[pixels]).with_local(&[64]), arguments);
+    }
+
+    let (image, filter) = (Data::Image(side, random.bytes(4 * pixels)), random.floats(25, 0.0, 1.0));
+    let arguments = vec![image, filter, output(1), int(side), int(side), int(5), int(5)];
+    add("gputools/convolve2", "gputools/convolve/kernels/convolve2.cl", "convolve2d", square(), arguments);
+    let image = Data::Image(side, random.bytes(4 * pixels));
+    let arguments = vec![image, output(1), int(side), int(side), int(2), float(2.0), float(0.5)];
+    add("gputools/bilateral2", "gputools/denoise/kernels/bilateral2.cl", "bilat2_float", square(), arguments);
+    let arguments = [output(1)].into_iter().chain([1.0, 1.0, 20.0, 20.0, 0.3, 0.7].map(float)).collect();
+    add("gputools/perlin", "gputools/noise/kernels/perlin.cl", "perlin2d", square(), arguments);
+
+    let [image, filter] = [pixels, 15].map(|count| random.floats(count, 0.0, 1.0));
+    let arguments = vec![image, output(1), filter, int(15), int(side), int(side)];
+    add("silx/convolution", "silx/sift/convolution.cl", "horizontal_convolution", square(), arguments);
     cases
 }

@@ -1,24 +1,19 @@
 //! Compiles a case with each compiler.
 
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::Result;
 use crate::cases::Case;
 
-fn path(case: &Case) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels").join(case.file).with_extension("cl")
-}
-
 /// With the default target, and no promise that the arguments are distinct.
 pub fn tephrite(case: &Case, flags: &[&str]) -> Result<Vec<u32>> {
     let flags = format!("{} {}", flags.join(" "), case.define.as_deref().unwrap_or_default());
-    Ok(tephrite::compile(case.file, std::fs::read(path(case))?, &tephrite::Options::parse(&flags)?)?.code)
+    Ok(tephrite::compile(case.name, std::fs::read(&case.path)?, &tephrite::Options::parse(&flags)?)?.code)
 }
 
 pub fn clspv(case: &Case, flags: &[&str]) -> Result<Vec<u32>> {
     let mut command = Command::new("clspv");
-    command.args(["-spv-version=1.5", "-w", "-o", "-"]).args(flags).args(&case.define).arg(path(case));
+    command.args(["-spv-version=1.5", "-w", "-long-vector", "-o", "-"]).args(flags).args(&case.define).arg(&case.path);
     let output = command.output().map_err(|error| format!("cannot start clspv, which must be on the PATH: {error}"))?;
     if !output.status.success() {
         return Err(format!("clspv failed: {}", String::from_utf8_lossy(&output.stderr)).into());

@@ -14,7 +14,8 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result {
     let mut cases = match arguments.next().as_deref() {
         Some("math") => cases::functions(),
         Some("suite") => cases::suite(),
-        _ => return Err("name the set of kernels: `math` or `suite`".into()),
+        Some("corpus") => cases::corpus(arguments.next().ok_or("`corpus` needs its folder")?.as_ref()),
+        _ => return Err("name the set of kernels: `math`, `suite` or `corpus`".into()),
     };
     let (mut wanted_device, mut flags, mut tolerance, mut names) = (None, Vec::new(), 1e-5, Vec::new());
     while let Some(argument) = arguments.next() {

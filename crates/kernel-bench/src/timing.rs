@@ -21,11 +21,11 @@ pub struct Times {
 /// `tolerance` is relative to the largest result.
 pub fn compare(device: &Device, case: &Case, modules: [&[u32]; 2], tolerance: f64) -> Result<[Times; 2]> {
     let arguments = case.arguments.iter().map(|data| argument(device, data)).collect::<Result<Vec<_>>>()?;
-    let (Some(Argument::Buffer(output)), Some(&Data::Result(element, length))) =
-        (arguments.first(), case.arguments.first())
-    else {
-        return Err("the first argument is not a result".into());
-    };
+    let result = arguments.iter().zip(&case.arguments).find_map(|pair| match pair {
+        (Argument::Buffer(output), &Data::Result(element, length)) => Some((output, element, length)),
+        _ => None,
+    });
+    let (output, element, length) = result.ok_or("no argument is a result")?;
     let [mut run, mut first, mut later] = [[Duration::MAX; 2]; 3];
     for _ in 0..PIPELINES {
         let (mut programs, mut results) = (Vec::new(), Vec::new());

@@ -104,7 +104,7 @@ const COMMANDS: &[Command] = &[
     },
     Command {
         name: "kernels",
-        arguments: "math|suite [--relaxed] [--device NAME] [KERNEL...]",
+        arguments: "math|suite|corpus SOURCES [--relaxed] [--device NAME] [KERNEL...]",
         purpose: "Time the generated code, and the driver's compilation of it, beside clspv's",
         run: |arguments| delegate("tephrite-kernel-bench", "kernels", arguments),
     },
