@@ -118,9 +118,13 @@ impl InstructionWriter<'_> {
         self
     }
 
-    /// Adds a literal string.
+    /// Adds a literal string. A zero in it, which would end it early, becomes a space.
     pub fn string(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
-        push_string(&mut self.target.words, text.as_ref());
+        let mut text = std::borrow::Cow::Borrowed(text.as_ref());
+        if text.contains(&0) {
+            text.to_mut().iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
+        }
+        push_string(&mut self.target.words, &text);
         self
     }
 }

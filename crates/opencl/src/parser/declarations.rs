@@ -202,8 +202,8 @@ impl Parser<'_> {
         if !problem.is_empty() {
             return (self.invalid_type(pos, problem.into()).in_space(space), storage);
         }
-        let may_lack_length = self.types.element(ty).is_some() && (has_initializer || storage == Storage::Imported);
-        if !self.types.is_complete(ty) && !may_lack_length {
+        let is_completed = storage == Storage::Imported || has_initializer && self.types.element(ty).is_some();
+        if !self.types.is_complete(ty) && !is_completed {
             let message = format!("a variable cannot have the incomplete type `{}`", self.spell(ty));
             return (self.invalid_type(pos, message).in_space(space), storage);
         }

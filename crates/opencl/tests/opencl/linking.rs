@@ -34,6 +34,14 @@ fn units_share_external_names_and_keep_static_ones() {
 }
 
 #[test]
+fn an_extern_variable_may_have_an_incomplete_type() {
+    let first = "extern constant struct Hidden it; int peek(constant struct Hidden *);
+                 kernel void k(global int *p) { *p = peek(&it); }";
+    let second = "constant struct Hidden { int a; } it = {5}; int peek(constant struct Hidden *p) { return p->a; }";
+    assert_eq!(module(&[first, second], &Options::default()).pool.globals.len(), 1);
+}
+
+#[test]
 fn missing_definitions_matter_only_where_they_are_reached() {
     let text = "int f(void); int g(void); extern constant int c;\nint unused(void) { return g(); }\n\
                 kernel void k(global int *p) { *p = f() + c; }";

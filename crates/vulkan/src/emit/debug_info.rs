@@ -65,7 +65,7 @@ impl Emitter<'_> {
         let (mut rest, mut pieces) = (&*text, Vec::new());
         while !rest.is_empty() {
             let (piece, after) = rest.split_at(rest.floor_char_boundary(MAX_STRING));
-            pieces.push(self.string(&piece.replace('\0', " ")));
+            pieces.push(self.string(piece));
             rest = after;
         }
         let (name, (first, more)) = (self.string(file), pieces.split_at(pieces.len().min(1)));
