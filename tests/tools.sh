@@ -5,7 +5,7 @@
 #     eval "$(tests/tools.sh)"
 #
 # lavapipe, the Vulkan loader and validation layer, SPIRV-Tools and glslc come from conda-forge if micromamba, mamba or
-# conda is installed, and otherwise from Debian, whose versions are older. SwiftShader, clang, csmith and the build
+# conda is installed, and otherwise from Debian and its backports. SwiftShader, clang, csmith and the build
 # tools come from Debian.
 set -euo pipefail
 exec 3>&1 >&2
@@ -15,9 +15,10 @@ debian=$cache/debian
 libraries=$debian/usr/lib/$(uname -m)-linux-gnu
 mkdir -p "$cache"/{bin,lib,layers,drivers}
 
+backports=()
 apt() {
-  apt-get -qq -o APT::Sandbox::User= -o Debug::NoLocking=1 -o Dir::State::Lists="$cache/apt/lists" \
-    -o Dir::Cache="$cache/apt" "$@"
+  apt-get -qq "${backports[@]}" -o APT::Sandbox::User= -o Debug::NoLocking=1 -o Dir::State::Lists="$cache/apt/lists" \
+    -o Dir::Cache="$cache/apt" -o Dir::Etc::SourceList="$cache/apt/sources.list" "$@"
 }
 
 # unpack FOLDER PACKAGE...
@@ -53,7 +54,18 @@ relocate() {
 
 install_lists() {
   mkdir -p "$cache/apt/lists/partial"
+  cat /etc/apt/sources.list >"$cache/apt/sources.list" 2>/dev/null || true
   apt update
+}
+
+# The lavapipe of a stable release is too old for some of the tests. Apt's own settings stay as they are.
+add_backports() {
+  local release
+  release=$(. /etc/os-release && echo "$VERSION_CODENAME")
+  apt indextargets --format "deb \$(REPO_URI) $release-backports main" "Codename: $release" "Component: main" |
+    sed -n 1p >>"$cache/apt/sources.list"
+  apt update
+  backports=(-t "$release-backports")
 }
 
 install_vulkan() {
@@ -66,7 +78,9 @@ install_vulkan() {
     ln -sf "$lib/libvulkan.so.1" "$cache/lib"
   else
     prefix=$debian/usr lib=$libraries
+    add_backports
     unpack_with_dependencies mesa-vulkan-drivers libvulkan1 vulkan-validationlayers spirv-tools glslc
+    backports=()
     wrap "$prefix"/bin/{spirv-*,glslc}
     ln -sf "$lib"/*.so* "$cache/lib"
   fi

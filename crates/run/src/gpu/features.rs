@@ -7,33 +7,33 @@ use ash::vk;
 use crate::error::{Doing, Result};
 
 /// Extensions that shaders can need, each with the `VkStructureType` of its features if it has any. The types are
-/// numbers because some are newer than ash.
-const EXTENSIONS: &[(&CStr, Option<i32>)] = &[
-    (c"VK_EXT_fragment_shader_interlock", Some(1000251000)),
-    (c"VK_EXT_shader_atomic_float", Some(1000260000)),
-    (c"VK_EXT_shader_atomic_float2", Some(1000273000)),
-    (c"VK_EXT_shader_image_atomic_int64", Some(1000234000)),
-    (c"VK_EXT_shader_replicated_composites", Some(1000564000)),
-    (c"VK_EXT_shader_stencil_export", None),
-    (c"VK_EXT_shader_subgroup_ballot", None),
-    (c"VK_EXT_shader_subgroup_vote", None),
-    (c"VK_EXT_shader_viewport_index_layer", None),
-    (c"VK_KHR_compute_shader_derivatives", Some(1000201000)),
-    (c"VK_KHR_cooperative_matrix", Some(1000506000)),
-    (c"VK_KHR_fragment_shader_barycentric", Some(1000203000)),
-    (c"VK_KHR_portability_subset", Some(1000163000)),
-    (c"VK_KHR_shader_bfloat16", Some(1000141000)),
-    (c"VK_KHR_shader_clock", Some(1000181000)),
-    (c"VK_KHR_shader_expect_assume", Some(1000544000)),
-    (c"VK_KHR_shader_float_controls2", Some(1000528000)),
-    (c"VK_KHR_shader_fma", Some(1000579000)),
-    (c"VK_KHR_shader_maximal_reconvergence", Some(1000434000)),
-    (c"VK_KHR_shader_non_semantic_info", None),
-    (c"VK_KHR_shader_quad_control", Some(1000235000)),
-    (c"VK_KHR_shader_relaxed_extended_instruction", Some(1000558000)),
-    (c"VK_KHR_shader_subgroup_rotate", Some(1000416000)),
-    (c"VK_KHR_shader_subgroup_uniform_control_flow", Some(1000323000)),
-    (c"VK_KHR_workgroup_memory_explicit_layout", Some(1000336000)),
+/// numbers because some are newer than ash. Last comes, for recent ones, the patch version of Vulkan that brought them.
+const EXTENSIONS: &[(&CStr, Option<i32>, u32)] = &[
+    (c"VK_EXT_fragment_shader_interlock", Some(1000251000), 0),
+    (c"VK_EXT_shader_atomic_float", Some(1000260000), 0),
+    (c"VK_EXT_shader_atomic_float2", Some(1000273000), 0),
+    (c"VK_EXT_shader_image_atomic_int64", Some(1000234000), 0),
+    (c"VK_EXT_shader_replicated_composites", Some(1000564000), 286),
+    (c"VK_EXT_shader_stencil_export", None, 0),
+    (c"VK_EXT_shader_subgroup_ballot", None, 0),
+    (c"VK_EXT_shader_subgroup_vote", None, 0),
+    (c"VK_EXT_shader_viewport_index_layer", None, 0),
+    (c"VK_KHR_compute_shader_derivatives", Some(1000201000), 295),
+    (c"VK_KHR_cooperative_matrix", Some(1000506000), 255),
+    (c"VK_KHR_fragment_shader_barycentric", Some(1000203000), 0),
+    (c"VK_KHR_portability_subset", Some(1000163000), 0),
+    (c"VK_KHR_shader_bfloat16", Some(1000141000), 311),
+    (c"VK_KHR_shader_clock", Some(1000181000), 0),
+    (c"VK_KHR_shader_expect_assume", Some(1000544000), 276),
+    (c"VK_KHR_shader_float_controls2", Some(1000528000), 276),
+    (c"VK_KHR_shader_fma", Some(1000579000), 327),
+    (c"VK_KHR_shader_maximal_reconvergence", Some(1000434000), 276),
+    (c"VK_KHR_shader_non_semantic_info", None, 0),
+    (c"VK_KHR_shader_quad_control", Some(1000235000), 276),
+    (c"VK_KHR_shader_relaxed_extended_instruction", Some(1000558000), 288),
+    (c"VK_KHR_shader_subgroup_rotate", Some(1000416000), 276),
+    (c"VK_KHR_shader_subgroup_uniform_control_flow", Some(1000323000), 0),
+    (c"VK_KHR_workgroup_memory_explicit_layout", Some(1000336000), 0),
 ];
 
 /// Any extension's feature structure: they are all a header and a run of flags.
@@ -63,7 +63,8 @@ unsafe impl Send for Features {}
 unsafe impl Sync for Features {}
 
 impl Features {
-    pub(super) fn query(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Features> {
+    /// Extensions that came after the patch version `newest` are left out.
+    pub(super) fn query(instance: &ash::Instance, physical: vk::PhysicalDevice, newest: u32) -> Result<Features> {
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let mut features = Features { properties, ..Features::default() };
         if properties.api_version < vk::API_VERSION_1_2 {
@@ -75,7 +76,7 @@ impl Features {
         unsafe { instance.get_physical_device_properties2(physical, &mut chain) };
 
         let offered = unsafe { instance.enumerate_device_extension_properties(physical) }.doing("list extensions")?;
-        for &(name, structure_type) in EXTENSIONS {
+        for &(name, structure_type, _) in EXTENSIONS.iter().filter(|(.., since)| *since <= newest) {
             if offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)) {
                 let blank = structure_type.map(|number| ExtensionFeatures {
                     structure_type: vk::StructureType::from_raw(number),

@@ -37,6 +37,8 @@ pub struct Vulkan(pub(super) Arc<Instance>);
 pub(super) struct Instance {
     pub raw: ash::Instance,
     pub settings: Settings,
+    /// The validation layer objects to extensions that are newer than itself.
+    newest_patch: u32,
     messenger: Option<(ash::ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed because the layer's callback holds its address.
     messages: Box<Mutex<Vec<String>>>,
@@ -54,7 +56,13 @@ impl Vulkan {
             extensions.push(ash::khr::portability_enumeration::NAME.as_ptr());
             flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
+        let mut newest_patch = u32::MAX;
         if settings.validation {
+            let installed = unsafe { library.enumerate_instance_layer_properties() }.doing("list its layers")?;
+            let Some(layer) = installed.iter().find(|it| it.layer_name_as_c_str() == Ok(VALIDATION_LAYER)) else {
+                fail!(Device, "Vulkan's validation layer is not installed");
+            };
+            newest_patch = vk::api_version_patch(layer.spec_version);
             layers.push(VALIDATION_LAYER.as_ptr());
             extensions.push(ash::ext::debug_utils::NAME.as_ptr());
         }
@@ -66,10 +74,10 @@ impl Vulkan {
             .enabled_extension_names(&extensions);
         let raw = match unsafe { library.create_instance(&info, None) } {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => fail!(NoDriver, "the Vulkan loader knows of none"),
-            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => fail!(Device, "Vulkan's validation layer is not installed"),
             other => other.doing("start")?,
         };
-        let mut instance = Instance { raw, settings, messenger: None, messages: Box::default(), _library: library };
+        let mut instance =
+            Instance { raw, settings, newest_patch, messenger: None, messages: Box::default(), _library: library };
         if settings.validation {
             instance.listen()?;
         }
@@ -178,7 +186,7 @@ pub struct Adapter {
 
 impl Adapter {
     fn describe(vulkan: &Vulkan, physical: vk::PhysicalDevice) -> Result<Adapter> {
-        let features = Features::query(&vulkan.0.raw, physical)?;
+        let features = Features::query(&vulkan.0.raw, physical, vulkan.0.newest_patch)?;
         let kind = match features.properties.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
             vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
