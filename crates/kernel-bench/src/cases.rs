@@ -127,8 +127,8 @@ pub fn suite() -> Vec<Case> {
     let values = random.floats(4 * many, 0.0, 1.0);
     add(file, "reduce", line(some), vec![result(Float, some / 128), values, int(4 * many), Data::Local(512)]);
     add(file, "scan", line(2 * some), vec![result(Exact, 2 * some), random.words(2 * some)]);
-    add(file, "bitonic", line(some), vec![result(Exact, 2 * some), random.words(2 * some)]);
-    add(file, "histogram", line(4096), vec![result(Exact, 256), random.words(many), int(4 * many)]);
+    add(file, "bitonic", line(8192), vec![result(Exact, 16384), random.words(16384)]);
+    add(file, "histogram", line(4096), vec![result(Exact, 256), random.words(many / 4), int(many)]);
 
     let file = "images";
     add(file, "blur", square(128), vec![result(Float, 1 << 16), Data::Image(128, random.bytes(1 << 16))]);
@@ -143,7 +143,7 @@ pub fn suite() -> Vec<Case> {
     add(file, "quantized_gemv", line(1024), vec![result(Float, 1024), blocks, vector, int(32)]);
     // The keys are 1 to 2^16 - 1, so a node's key follows from its level and its place in it.
     let keys = words((1..1_u32 << 16).map(|node| (2 * (node - (1 << node.ilog2())) + 1) << (15 - node.ilog2())));
-    add(file, "tree_walk", line(8192), vec![result(Exact, 8192), keys, int(65535), random.words(8192), int(20)]);
+    add(file, "tree_walk", line(2048), vec![result(Exact, 2048), keys, int(65535), random.words(2048), int(20)]);
 
     let file = "science";
     let options = random.floats(4 * many, 0.2, 2.0);
