@@ -1,5 +1,6 @@
 // Samplers on arrays and volumes, whose unnormalized coordinates Vulkan does not take, and the queries.
 // flags: -cl-std=CL2.0
+// flags: -cl-std=CL2.0 --disable full-samplers
 // run: volume --global 1 out=zeros:6 image=3x1x2:r:1,2,3,4,5,6
 // expect: out=5,6,0,3.5,4,3 within 0.01
 // run: layers --global 1 out=zeros:5 image=3x1x2:r:1,2,3,4,5,6 given=linear

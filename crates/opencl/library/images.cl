@@ -98,10 +98,51 @@ inline T __read_scaled$SUFFIX(read_only I image, sampler_t sampler, float$N at) 
     return convert_$T(__sample_normalized_$E(image, sampler, point, 0.0f) LANES);
 }
 
+// Sampling by fetches, as "Image Addressing and Filtering" in the specification defines it.
+// Each image with the lanes of Vulkan's coordinates, how many those are, and how many of them are not a layer.
+#define FILTERED_IMAGES (I, USED, COUNT, AXES): \
+    (image1d_t, .x, _, 1) (image1d_array_t, .xy, 2, 1) (image2d_t, .xy, 2, 2) (image2d_depth_t, .xy, 2, 2) \
+    (image2d_array_t, .xyz, 3, 2) (image2d_array_depth_t, .xyz, 3, 2) (image3d_t, .xyz, 3, 3)
+#define ADDRESSING (mask & 0xe)
+
+template <E: float int uint, FILTERED_IMAGES> inline ${E}4 __texel_$E(read_only I image, uint mask, int4 at, int4 size) {
+    if (ADDRESSING == CLK_ADDRESS_REPEAT) at = at < 0 ? at + size : at >= size ? at - size : at;
+    int4 inside = clamp(at, 0, size - 1);
+    ${E}4 texel = __read_$E(image, inside USED);
+    return ADDRESSING == CLK_ADDRESS_CLAMP && any(at != inside) ? (${E}4)0 : texel;
+}
+
+template <E: float int uint, FILTERED_IMAGES> inline ${E}4 __filter_$E(read_only I image, uint mask, float$COUNT given) {
+    int4 size = 1, is_axis = (int4)(0, 1, 2, 3) < AXES;
+    float4 at = 0;
+    size USED = __size(image);
+    at USED = given;
+    int4 layer = clamp(convert_int4(rint(at)), 0, size - 1);
+    if (ADDRESSING == CLK_ADDRESS_REPEAT) at -= floor(at);
+    if (ADDRESSING == CLK_ADDRESS_MIRRORED_REPEAT) at = fabs(at - 2.0f * rint(0.5f * at));
+    if (mask & CLK_NORMALIZED_COORDS_TRUE) at *= convert_float4(size);
+#if E == float
+    if (mask & CLK_FILTER_LINEAR) {
+        float4 first = floor(at - 0.5f), fraction = at - 0.5f - first, sum = 0;
+        for (int corner = 0; corner < 1 << AXES; corner++) {
+            int4 step = (int4)corner >> (int4)(0, 1, 2, 3) & 1;
+            float4 weights = is_axis ? (step == 1 ? fraction : 1.0f - fraction) : (float4)1;
+            sum += weights.x * weights.y * weights.z * __texel_$E(image, mask, is_axis ? convert_int4(first) + step : layer, size);
+        }
+        return sum;
+    }
+#endif
+    return __texel_$E(image, mask, is_axis ? convert_int4(floor(at)) : layer, size);
+}
+
 template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL)
 inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
+#if native_samplers
     if (__samples_volumes()) return __read_scaled$SUFFIX(image, sampler, at);
     return convert_$T(__sample_$E(image, sampler, at USED, 0.0f) LANES);
+#else
+    return convert_$T(__filter_$E(image, __sampler_mask(sampler), at USED) LANES);
+#endif
 }
 
 // With integer coordinates the sampler is unnormalized and takes the nearest texel. A quarter moves the point off the

@@ -32,6 +32,8 @@ pub struct Features {
     pub fma_instruction: bool,
     /// The device has 64-bit integers, which are otherwise emulated.
     pub native_int64: bool,
+    /// The device's samplers do all that OpenCL's do. Otherwise texels are fetched and filtered.
+    pub native_samplers: bool,
     /// The device has `SPV_KHR_integer_dot_product`.
     pub native_dot_product: bool,
 }
@@ -50,6 +52,7 @@ impl Default for Features {
             fused_fma: false,
             fma_instruction: false,
             native_int64: true,
+            native_samplers: true,
             native_dot_product: false,
         }
     }

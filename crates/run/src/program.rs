@@ -17,7 +17,11 @@ pub struct Program {
     pub(crate) reflection: Reflection,
     pub(crate) data: ModuleData,
     pipelines: Mutex<BTreeMap<(String, Specialization), Arc<ComputePipeline>>>,
+    recode: Option<Box<Recode>>,
 }
+
+/// Gives the code for an entry point with these constants.
+type Recode = dyn Fn(&str, &Specialization) -> Result<Vec<u32>> + Send + Sync;
 
 /// What a launch or a draw did besides writing to memory.
 #[derive(Debug, Clone, Default)]
@@ -40,7 +44,13 @@ impl Program {
         let reflection = tephrite_spirv::reflect(words).map_err(|cause| Error::Module(cause.to_string()))?;
         let data = ModuleData::new(device, &reflection)?;
         let code = Code::new(device, words)?;
-        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default() })
+        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default(), recode: None })
+    }
+
+    /// Runs other code with the same interface in place of each compute entry point, to test a translation.
+    #[doc(hidden)]
+    pub fn with_code(self, recode: Box<Recode>) -> Program {
+        Program { recode: Some(recode), ..self }
     }
 
     /// The device that the program runs on.
@@ -74,7 +84,9 @@ impl Program {
             return Ok(pipeline.clone());
         }
         let start = Instant::now();
-        let pipeline = Arc::new(ComputePipeline::new(&self.device, (&self.code, name), &key.1, slots, push_size)?);
+        let other = self.recode.as_ref().map(|recode| Code::new(&self.device, &recode(name, &key.1)?)).transpose()?;
+        let code = other.as_ref().unwrap_or(&self.code);
+        let pipeline = Arc::new(ComputePipeline::new(&self.device, (code, name), &key.1, slots, push_size)?);
         *setup += start.elapsed();
         pipelines.insert(key, pipeline.clone());
         Ok(pipeline)

@@ -51,6 +51,10 @@ pub(crate) fn opencl_options(options: &Options) -> tephrite_opencl::Options {
     let (target, mut opencl) = (options.target(), options.opencl.clone());
     opencl.wide_pointers |= options.vulkan.physical_addressing;
     opencl.describe_variables = options.vulkan.debug_info || options.vulkan.check_bounds;
+    if !target.has(Feature::PushConstants) {
+        // The regions of a non-uniform range are told to the kernel through push constants.
+        opencl.non_uniform_ranges.get_or_insert(false);
+    }
     let features = &mut opencl.features;
     features.fp64 &= target.has(Feature::Float64);
     features.int64_atomics &= target.has(Feature::Int64Atomics) && target.has(Feature::Int64);
@@ -59,6 +63,7 @@ pub(crate) fn opencl_options(options: &Options) -> tephrite_opencl::Options {
     features.fused_fma = target.has(Feature::FusedFma);
     features.fma_instruction = target.has(Feature::KhrFma);
     features.native_int64 = target.has(Feature::Int64);
+    features.native_samplers = target.has(Feature::FullSamplers);
     features.native_dot_product = target.has(Feature::DotProduct);
     opencl
 }

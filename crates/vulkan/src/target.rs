@@ -62,9 +62,11 @@ features! {
     FlushDenormals16 "flush-denormals16",
     FlushDenormals32 "flush-denormals32",
     FlushDenormals64 "flush-denormals64",
-    /// Several variables on one binding. Every Vulkan device has this and the next; WebGPU has neither.
+    /// Several variables on one binding. Every Vulkan device has this and the next two; WebGPU has none.
     AliasedViews "aliased-views",
     PushConstants "push-constants",
+    /// Samplers with unnormalized coordinates and borders, for any image. Without them, kernels filter texels themselves.
+    FullSamplers "full-samplers",
 }
 
 impl Feature {
@@ -98,14 +100,19 @@ impl Target {
     pub fn named(name: &str) -> Option<Self> {
         Some(match Self::NAMES.iter().position(|known| *known == name)? {
             5 => Self::minimal(Version::V1_3),
-            6 => Self { version: Version::V1_3, features: 0 }.with(&[Feature::Images]),
+            6 => Self { version: Version::V1_3, features: 0 }.with(&[Feature::Images, Feature::Subgroups]),
             minor => Self::vulkan(minor as u32),
         })
     }
 
     /// A device with no optional feature.
     pub fn minimal(version: Version) -> Self {
-        Self { version, features: 0 }.with(&[Feature::Images, Feature::AliasedViews, Feature::PushConstants])
+        Self { version, features: 0 }.with(&[
+            Feature::Images,
+            Feature::AliasedViews,
+            Feature::PushConstants,
+            Feature::FullSamplers,
+        ])
     }
 
     /// Vulkan 1.`minor`, with the features of that version that a program's own types and calls can need.

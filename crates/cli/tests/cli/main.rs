@@ -6,6 +6,7 @@ mod compile;
 mod glslc;
 mod headers;
 mod linking;
+mod modules;
 mod run;
 
 use std::fs;

@@ -20,6 +20,7 @@ pub(super) enum Flag {
     Int64Atomics,
     FloatAtomics,
     Images,
+    NativeSamplers,
     Subgroups,
     DotProduct,
 }
@@ -43,6 +44,7 @@ impl Flag {
             Flag::Int64Atomics => features.int64_atomics,
             Flag::FloatAtomics => features.float_atomics,
             Flag::Images => features.images,
+            Flag::NativeSamplers => features.native_samplers,
             Flag::Subgroups => features.subgroups,
             Flag::DotProduct => features.native_dot_product,
         }

@@ -2,6 +2,8 @@
 
 mod expectation;
 mod header;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 
 use std::path::{Path, PathBuf};
 

@@ -83,6 +83,8 @@ pub struct Batch {
 /// So many programs make starting clang cheap.
 const BATCH_SIZE: u64 = 25;
 
+type Check<'a> = dyn Fn(&Path, &[Build]) -> Result<(), String> + 'a;
+
 impl Batch {
     /// The names of batches that cover this one.
     pub fn split(&self) -> Vec<String> {
@@ -101,6 +103,11 @@ impl Batch {
     /// Compares the programs, and leaves those that fail in `folder`. On success, says how many were compared: csmith's
     /// programs need not end, and those that do not on the host are left out.
     pub fn run(&self, rig: &Rig, folder: &Path) -> Verdict {
+        self.check(folder, &|path, builds| case::run(rig, path, builds))
+    }
+
+    /// As [`Self::run`], with another way to run each program's test in some builds.
+    pub fn check(&self, folder: &Path, run: &Check) -> Verdict {
         let scratch = Scratch::new(folder)?;
         let samples =
             self.seeds.clone().map(|seed| self.origin.sample(seed, &scratch.0)).collect::<Result<Vec<_>, _>>()?;
@@ -111,7 +118,7 @@ impl Batch {
             write(&path, &sample.to_test(&results))?;
             let turn = seed as usize % sample.builds().len();
             let builds = if self.every_build { sample.builds() } else { &sample.builds()[turn..=turn] };
-            match case::run(rig, &path, builds) {
+            match run(&path, builds) {
                 Ok(()) => std::fs::remove_file(&path).map_err(|error| error.to_string())?,
                 Err(cause) => failures.push(format!("{}\n{cause}", path.display())),
             }

@@ -2,8 +2,10 @@
 
 mod constants;
 mod editor;
+mod layout;
 mod operations;
 mod resources;
+mod signedness;
 
 use crate::module::{Item, Module};
 use crate::{Error, Options, Result, chosen};
@@ -13,7 +15,7 @@ use naga::front::spv::Error as ReadError;
 use naga::valid::{Capabilities, SubgroupOperationSet, ValidationFlags, Validator};
 use tephrite_spirv::grammar::Kind;
 use tephrite_spirv::reflect::{EntryPoint, Resource};
-use tephrite_spirv::{Reflection, capability, execution_mode, execution_model, op};
+use tephrite_spirv::{Reflection, capability, dim, execution_mode, execution_model, op};
 
 fn lacks<T>(what: impl std::fmt::Display) -> Result<T> {
     Err(Error(format!("WebGPU has no {what}")))
@@ -29,6 +31,7 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
     constants::compute_non_finite(&mut editor)?;
     resources::adapt(&mut editor, options)?;
     operations::lower(&mut editor);
+    signedness::match_types(&mut editor);
     let words = editor.module.to_words()?;
     std::panic::catch_unwind(|| through_naga(words))
         .unwrap_or_else(|_| Err(Error("naga cannot read this module".into())))
@@ -46,6 +49,7 @@ fn check(module: &Module, reflection: &Reflection, entries: &[&EntryPoint]) -> R
         match (item.opcode, &item.operands[..]) {
             (op::TypeFloat, [_, 64]) => return lacks("64-bit floats"),
             (op::TypeInt, &[_, bits, _]) if bits != 32 => return lacks(format_args!("{bits}-bit integers")),
+            (op::TypeImage, [_, _, dim::Dim1D, _, 1, ..]) => return lacks("arrays of 1D images"),
             (op::Capability, &[declared]) => match declared {
                 capability::PhysicalStorageBufferAddresses => return lacks("buffer addresses"),
                 capability::VariablePointers | capability::VariablePointersStorageBuffer => {
@@ -135,6 +139,7 @@ fn through_naga(words: Vec<u32>) -> Result<String> {
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     let info = validator.validate(&module).map_err(|error| explain(error.as_inner()))?;
     let text = naga::back::wgsl::write_string(&module, &info, WriterFlags::empty()).map_err(|error| explain(&error))?;
+    let text = layout::restore(&module, &text)?;
     // Some rules, such as those for uniform layouts and constant expressions, show only in the text.
     let module = naga::front::wgsl::parse_str(&text).map_err(|error| explain(&error))?;
     validator.validate(&module).map_err(|error| explain(error.as_inner()))?;
