@@ -27,24 +27,28 @@ pub(crate) struct Dialect {
 
 impl Dialect {
     pub fn new(version: u32, es: bool, stage: Stage) -> Self {
-        let enabled = [0; WORDS];
-        let mut dialect = Self {
-            version,
-            es,
-            stage,
-            enabled,
-            nameable: 0,
-            computable: 0,
-            converts: false,
-            converts_to_unsigned: false,
-        };
+        let mut dialect = Self::bare(version, es, stage);
         dialect.refresh();
         dialect
     }
 
+    /// One that does not yet know its numbers.
+    pub fn bare(version: u32, es: bool, stage: Stage) -> Self {
+        Self {
+            version,
+            es,
+            stage,
+            enabled: [0; WORDS],
+            nameable: 0,
+            computable: 0,
+            converts: false,
+            converts_to_unsigned: false,
+        }
+    }
+
     /// Whether `name`, without its `GL_`, is an extension whose macro this version defines.
     pub fn announces(name: &str, version: u32, es: bool) -> bool {
-        EXTENSIONS.rows(name).any(|row| Self::new(version, es, Stage::Vertex).in_version(row.section))
+        EXTENSIONS.rows(name).any(|row| Self::bare(version, es, Stage::Vertex).in_version(row.section))
     }
 
     /// Whether an extension is known at all, even if it does not announce itself in this version.
@@ -59,16 +63,18 @@ impl Dialect {
 
     /// Switches a known extension, and those that it implies.
     pub fn switch(&mut self, name: &str, on: bool) {
-        let Some(id) = EXTENSIONS.id(name) else { return };
-        let (word, bit) = (id as usize / 64, 1 << (id % 64));
-        self.enabled[word] = if on { self.enabled[word] | bit } else { self.enabled[word] & !bit };
-        let row = EXTENSIONS.row(id);
-        for implied in row.rest.split_ascii_whitespace() {
-            self.switch(implied, on);
-        }
-        if row.is("numbers") {
+        if self.set(name, on) {
             self.refresh();
         }
+    }
+
+    /// Says whether that changed one of the extensions that decide which numbers there are.
+    fn set(&mut self, name: &str, on: bool) -> bool {
+        let Some(id) = EXTENSIONS.id(name) else { return false };
+        let (word, bit) = (id as usize / 64, 1 << (id % 64));
+        let (row, changes) = (EXTENSIONS.row(id), (self.enabled[word] & bit != 0) != on);
+        self.enabled[word] ^= if changes { bit } else { 0 };
+        row.rest.split_ascii_whitespace().fold(changes && row.is("numbers"), |any, implied| self.set(implied, on) | any)
     }
 
     pub fn switch_all(&mut self, on: bool) {
@@ -77,9 +83,9 @@ impl Dialect {
     }
 
     pub fn has(&self, extension: &str) -> bool {
-        let id = EXTENSIONS.id(extension);
-        debug_assert!(id.is_some(), "unknown extension {extension}");
-        id.is_some_and(|id| self.enabled[id as usize / 64] >> (id % 64) & 1 != 0)
+        debug_assert!(Self::knows(extension), "unknown extension {extension}");
+        self.enabled != [0; WORDS]
+            && EXTENSIONS.id(extension).is_some_and(|id| self.enabled[id as usize / 64] >> (id % 64) & 1 != 0)
     }
 
     /// Whether the version or an extension provides a feature, in whatever stage.

@@ -79,6 +79,12 @@ const COMMANDS: &[Command] = &[
         run: glsl::verdicts,
     },
     Command {
+        name: "glsl-naga",
+        arguments: "TEPHRITE MANIFEST SOURCES [NAME...]",
+        purpose: "Time GLSL compiles beside naga's, as library calls",
+        run: glsl::naga,
+    },
+    Command {
         name: "glsl-run",
         arguments: "MANIFEST SOURCES [NAME...] | generated FIRST_SEED COUNT",
         purpose: "Run compute and fragment shaders on lavapipe, and compare the results with those of glslc's modules",

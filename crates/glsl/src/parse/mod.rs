@@ -60,7 +60,7 @@ pub(crate) fn shader<'a>(preprocessor: Preprocessor<'a>, options: &'a Options) -
     let mut parser = Parser {
         preprocessor,
         options,
-        shader: Shader::new(Dialect::new(450, false, options.stage.unwrap_or(Stage::Vertex))),
+        shader: Shader::new(Dialect::bare(0, false, options.stage.unwrap_or(Stage::Vertex))),
         scopes: Scopes::default(),
         checks: Checks::default(),
         function: None,

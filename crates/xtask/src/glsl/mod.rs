@@ -6,6 +6,7 @@ mod interface;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::Result;
 use crate::manifest::{self, Program};
@@ -156,4 +157,22 @@ pub fn run(arguments: &[String]) -> Result {
     let list = tempfile::NamedTempFile::new()?;
     std::fs::write(&list, tasks.join("\n"))?;
     crate::delegate("tephrite-testing", "shaders", &[list.path().to_string_lossy().into_owned()])
+}
+
+/// Times the library beside naga, on those shaders that naga takes once they are preprocessed.
+pub fn naga(arguments: &[String]) -> Result {
+    let (tephrite, rest) = arguments.split_first().ok_or("expected TEPHRITE")?;
+    let folder = tempfile::tempdir()?;
+    for program in programs(rest)? {
+        let output = Command::new(tephrite).args(["glslc", "-E"]).args(&program.flags).arg(&program.path).output()?;
+        let text = String::from_utf8_lossy(&output.stdout);
+        let lines = text.lines().filter(|line| !line.starts_with("#line") && !line.contains("GL_GOOGLE_"));
+        let name =
+            format!("{}.{}", program.id.replace('/', "-"), program.path.extension().unwrap_or_default().display());
+        std::fs::write(folder.path().join(name), lines.flat_map(|line| [line, "\n"]).collect::<String>())?;
+    }
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(crate::workspace()).args(["run", "--quiet", "--release", "--package", "tephrite-translate", "--no-default-features"]);
+    cargo.args(["--example", "glsl-speed", "--features", "benchmark", "--"]).arg(folder.path());
+    if cargo.status()?.success() { Ok(()) } else { Err("the benchmark failed".into()) }
 }
