@@ -84,7 +84,7 @@ pub(crate) mod flag {
         STD140 STD430 SCALAR ROW_MAJOR COLUMN_MAJOR
         PUSH_CONSTANT BUFFER_REFERENCE SHADER_RECORD HIT_OBJECT_RECORD
         PASSTHROUGH VIEWPORT_RELATIVE OVERRIDE_COVERAGE
-        BY_REFERENCE LITERAL
+        BY_REFERENCE LITERAL HEAP
     );
     pub const INTERPOLATION: super::Flags = SMOOTH | FLAT | NOPERSPECTIVE | EXPLICIT_INTERPOLATION | PER_VERTEX;
     pub const AUXILIARY: super::Flags = CENTROID | SAMPLE | PATCH;
@@ -101,7 +101,7 @@ pub(crate) mod flag {
     pub const MATRIX_ORDER: super::Flags = ROW_MAJOR | COLUMN_MAJOR;
     pub const BLOCK_KIND: super::Flags = PUSH_CONSTANT | BUFFER_REFERENCE | SHADER_RECORD | HIT_OBJECT_RECORD;
     pub const LAYOUT: super::Flags =
-        PACKING | MATRIX_ORDER | BLOCK_KIND | PASSTHROUGH | VIEWPORT_RELATIVE | OVERRIDE_COVERAGE;
+        PACKING | MATRIX_ORDER | BLOCK_KIND | PASSTHROUGH | VIEWPORT_RELATIVE | OVERRIDE_COVERAGE | HEAP;
 }
 
 /// Qualifiers that carry a number.
@@ -121,6 +121,7 @@ pub(crate) enum Key {
     XfbStride,
     Stream,
     ReferenceAlign,
+    DescriptorStride,
     SecondaryViewOffset,
     /// The row of an image format.
     Format,

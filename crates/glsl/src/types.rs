@@ -68,6 +68,31 @@ impl Scalar {
         self as u8 >= Self::BF16 as u8
     }
 
+    /// The IR's own type for it, which the microscaling floats lack.
+    #[inline]
+    pub fn ir_type(self) -> Option<tephrite_ir::Type> {
+        use tephrite_ir::Type as T;
+        [
+            T::BOOL,
+            T::I8,
+            T::U8,
+            T::I16,
+            T::U16,
+            T::I32,
+            T::U32,
+            T::I64,
+            T::U64,
+            T::F16,
+            T::F32,
+            T::F64,
+            T::BF16,
+            T::F8_E5M2,
+            T::F8_E4M3,
+        ]
+        .get(self as usize)
+        .copied()
+    }
+
     /// The integer type of this width and the given signedness.
     pub fn integer(self, signed: bool) -> Self {
         let first = 1 + 2 * self.bytes().ilog2() as usize;

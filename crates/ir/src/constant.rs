@@ -40,6 +40,8 @@ pub enum ConstantKind {
     String(u32),
     /// A type that an intrinsic takes as an operand.
     Type(Type),
+    /// The bytes that the device keeps a descriptor of this type in.
+    SizeOf(Type),
     /// One of [`Module::callbacks`](crate::Module::callbacks), as an intrinsic's operand.
     Function(FunctionId),
 }
@@ -180,6 +182,10 @@ impl Pool {
 
     pub fn type_operand(&mut self, ty: Type) -> Value {
         self.intern(Type::VOID, ConstantKind::Type(ty))
+    }
+
+    pub fn descriptor_size(&mut self, ty: Type) -> Value {
+        self.intern(Type::U32, ConstantKind::SizeOf(ty))
     }
 
     pub fn function_operand(&mut self, function: FunctionId) -> Value {

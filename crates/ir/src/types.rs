@@ -147,6 +147,7 @@ pub enum TypeKind {
         stride: u32,
     },
     Struct(StructId),
+    /// With `VOID` for a pointee, an untyped pointer.
     Pointer {
         class: u32,
         pointee: Type,
@@ -213,6 +214,8 @@ pub enum TypeOperand {
     Type(Type),
     /// A constant, or a [`Pool::literal`].
     Value(Value),
+    /// No operand, but a decoration of the type that takes a constant.
+    Decoration(u32, Value),
 }
 
 impl Pool {

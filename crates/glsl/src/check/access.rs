@@ -148,6 +148,7 @@ impl Parser<'_> {
         }
         let mut availability = None;
         match self.shader[array].kind {
+            ExprKind::Variable(id) if self.shader[id].qualifiers.has(flag::HEAP) => return,
             ExprKind::Variable(id) if self.is_arrayed(&self.shader[id].qualifiers) && length == RUNTIME_LENGTH => {
                 return;
             }

@@ -225,7 +225,7 @@ impl Parser<'_> {
             Mode::InOut if self.check_writable(argument) => self.check_readable(argument),
             Mode::Memory if self.access_storage(argument).is_some() => {
                 if let Some(root) = self.shader.root_variable(argument) {
-                    self.shader[root].needs_memory = true;
+                    (self.shader[root].needs_memory, self.shader[root].written) = (true, true);
                 }
             }
             Mode::Memory => return self.invalid(span, "this argument must be a variable, or part of one"),
@@ -256,11 +256,6 @@ impl Parser<'_> {
                 self.ensure(dropped == 0, at, "the parameter lacks a memory qualifier that this argument has");
                 let is_made_here = matches!(self.shader[argument].kind, ExprKind::Construct(_));
                 self.ensure(!is_made_here, at, "a combined sampler must be made in the built-in call that uses it");
-            }
-            if Mode::of(&self.shader[parameter]) == Mode::Memory
-                && let Some(root) = self.shader.root_variable(argument)
-            {
-                self.shader[root].written = true;
             }
         }
         self.shader.calls.push((id, span));

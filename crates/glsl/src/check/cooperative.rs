@@ -12,6 +12,9 @@ use crate::qualifiers::Storage;
 use crate::tree::{ExprId, ExprKind, FunctionId, SignatureId, UnaryOp};
 use crate::types::{Family, Kind, Parametric, Scalar, Size, Type};
 
+const MAX_COMPONENTS: u32 = 1 << 14;
+
+// The places of a matrix's parameters.
 const SCOPE: usize = 0;
 const ROWS: usize = 1;
 const COLUMNS: usize = 2;
@@ -55,6 +58,11 @@ impl Parser<'_> {
         }
         let mut scalar =
             component.map_or(Some(Scalar::U32), Type::as_scalar).ok_or("needs a scalar for its components")?;
+        let is_vector = matches!(family, Family::LongVector | Family::CooperativeVector);
+        demand(
+            !is_vector || sizes[0].default_value() <= Some(MAX_COMPONENTS),
+            "has more than the limit of 16384 components",
+        )?;
         match family {
             Family::LongVector if matches!(sizes[0], Size::Fixed(2..=4)) => {
                 return Ok(Type::vector(scalar, sizes[0].default_value().unwrap_or(2)));

@@ -32,6 +32,9 @@ use crate::table::{Row, Table};
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, List, Special, SpecialId, SpecialSource, UnaryOp, VariableId};
 use crate::types::{Scalar, Size, Type};
 
+/// Past this many, constants that double one another are left to run time.
+const MAX_FOLDED_SCALARS: usize = 1 << 25;
+
 pub(crate) type Arguments = SmallVec<[ExprId; 8]>;
 
 /// What the checks remember between declarations.
@@ -153,6 +156,7 @@ impl Parser<'_> {
             return self.silent_error(span);
         }
         if known
+            && self.shader.scalars.len() < MAX_FOLDED_SCALARS
             && (!special || self.is_special_operation(kind, ty))
             && let Some(folded) = constant::evaluate(&self.shader, kind, ty)
         {

@@ -297,7 +297,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn require_binding(&mut self, variable: &Variable) {
-        if !variable.qualifiers.gives(Key::Binding) && !self.options.auto_bind_uniforms {
+        if !variable.qualifiers.gives(Key::Binding)
+            && !self.options.auto_bind_uniforms
+            && !self.shader.dialect.has("EXT_descriptor_heap")
+        {
             self.error(variable.span, "a resource needs a binding")
                 .help("add `layout(binding = …)`, or use `-fauto-bind-uniforms`");
         }
@@ -341,6 +344,7 @@ impl Parser<'_> {
                     (class == Some(ImageClass::Subpass), "`input_attachment_index` is for a subpass input")
                 }
                 Key::Format => (class == Some(ImageClass::Storage), "a format is for an image"),
+                Key::DescriptorStride => (qualifiers.has(flag::HEAP), "`descriptor_stride` is for a `descriptor_heap`"),
                 Key::ReferenceAlign => {
                     (qualifiers.has(flag::BUFFER_REFERENCE), "this alignment is for a `buffer_reference`")
                 }
@@ -353,6 +357,14 @@ impl Parser<'_> {
                 ),
             };
             self.ensure(fits, span, problem);
+        }
+        if qualifiers.has(flag::HEAP) {
+            let is_array = storage.is_resource() && self.shader.types.is_array(ty);
+            self.ensure(
+                is_array && class != Some(ImageClass::Combined),
+                span,
+                "a `descriptor_heap` is an array of resources other than combined samplers",
+            );
         }
         let below_a_byte = Scalar::E2M1.bit() | Scalar::E3M2.bit() | Scalar::E2M3.bit();
         let has_address = storage == Storage::Private || self.shader.types.contents(ty).scalars & below_a_byte == 0;

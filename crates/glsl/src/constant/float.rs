@@ -1,69 +1,38 @@
-//! Rounding to each float format, and its bits.
+//! The bits of each float format. The IR knows all but the microscaling ones, which are few enough to search.
 
 use crate::types::Scalar;
 
-/// Bits of exponent and of mantissa, and the largest finite encoding.
-fn format(scalar: Scalar) -> (u32, u32, u64) {
-    match scalar {
-        Scalar::F16 => (5, 10, 0x7bff),
-        Scalar::BF16 => (8, 7, 0x7f7f),
-        Scalar::E5M2 => (5, 2, 0x7b),
-        Scalar::E4M3 => (4, 3, 0x7e),
-        Scalar::E3M2 => (3, 2, 0x1f),
-        Scalar::E2M3 => (2, 3, 0x1f),
-        _ => (2, 1, 0x7),
-    }
-}
-
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
-}
-
-fn exponent_of(value: f64) -> i32 {
-    (value.to_bits() >> 52 & 0x7ff) as i32 - 1023
-}
-
-/// The bits of the nearest value of a float type. Formats without an infinity give their NaN, or else saturate.
+/// The bits of the nearest value of a float type. The microscaling formats have no infinity, and saturate.
 pub(crate) fn encode(value: f64, scalar: Scalar) -> u64 {
     match scalar {
-        Scalar::F64 => return value.to_bits(),
-        Scalar::F32 => return (value as f32).to_bits().into(),
-        Scalar::MxInt8 => return u64::from((value * 64.0).round_ties_even().clamp(-127.0, 127.0) as i8 as u8),
-        Scalar::UE8M0 if value <= 0.0 => return 0,
-        Scalar::UE8M0 => return (exponent_of(value) + 127).clamp(0, 255) as u64,
-        _ => {}
+        _ if let Some(ty) = scalar.ir_type() => ty.encode_float(value),
+        Scalar::MxInt8 => u64::from((value * 64.0).round_ties_even().clamp(-127.0, 127.0) as i8 as u8),
+        Scalar::UE8M0 if value <= 0.0 => 0,
+        Scalar::UE8M0 => (value.to_bits() >> 52 & 0x7ff).saturating_sub(1023 - 127).min(255),
+        _ => {
+            let sign = 1 << (scalar.bits() - 1);
+            let is_nearer_above = |&bits: &u64| {
+                let middle = (decode(bits, scalar) + decode(bits + 1, scalar)) / 2.0;
+                value.abs() > middle || (value.abs() == middle && bits % 2 == 1)
+            };
+            (0..sign - 1).take_while(is_nearer_above).count() as u64 | if value.is_sign_negative() { sign } else { 0 }
+        }
     }
-    let (exponent_bits, mantissa_bits, largest) = format(scalar);
-    let magnitude_mask = (1 << (exponent_bits + mantissa_bits)) - 1;
-    let sign = u64::from(value.is_sign_negative()) << (exponent_bits + mantissa_bits);
-    let overflow = (largest + 1).min(magnitude_mask);
-    if !value.is_finite() {
-        let quiet = if value.is_nan() { 1 << (mantissa_bits - 1) } else { 0 };
-        return sign | overflow | quiet;
-    }
-    let smallest_exponent = 2 - (1 << (exponent_bits - 1));
-    let exponent = exponent_of(value).max(smallest_exponent);
-    let steps = (value.abs() / power_of_two(exponent - mantissa_bits as i32)).round_ties_even() as u64;
-    sign | ((((exponent - smallest_exponent) as u64) << mantissa_bits) + steps).min(overflow)
 }
 
 pub(crate) fn decode(bits: u64, scalar: Scalar) -> f64 {
-    match scalar {
-        Scalar::F64 => return f64::from_bits(bits),
-        Scalar::F32 => return f32::from_bits(bits as u32).into(),
+    // The bits of the mantissa, and the smallest positive value.
+    let (mantissa_bits, unit) = match scalar {
+        _ if let Some(ty) = scalar.ir_type() => return ty.decode_float(bits),
         Scalar::MxInt8 => return f64::from(bits as i8) / 64.0,
-        Scalar::UE8M0 => return if bits == 255 { f64::NAN } else { power_of_two(bits as i32 - 127) },
-        _ => {}
-    }
-    let (exponent_bits, mantissa_bits, largest) = format(scalar);
-    let magnitude = bits & ((1 << (exponent_bits + mantissa_bits)) - 1);
-    let (field, mantissa) = ((magnitude >> mantissa_bits) as i32, magnitude & ((1 << mantissa_bits) - 1));
-    let value = if magnitude > largest {
-        if mantissa == 0 { f64::INFINITY } else { f64::NAN }
-    } else {
-        let steps = mantissa | u64::from(field != 0) << mantissa_bits;
-        steps as f64 * power_of_two(field.max(1) + 1 - (1 << (exponent_bits - 1)) - mantissa_bits as i32)
+        Scalar::UE8M0 => return if bits == 255 { f64::NAN } else { f64::from_bits((bits + 1023 - 127) << 52) },
+        Scalar::E3M2 => (2, 0.0625),
+        Scalar::E2M3 => (3, 0.125),
+        _ => (1, 0.5),
     };
+    let magnitude = bits & !(1 << (scalar.bits() - 1));
+    let shift = (magnitude >> mantissa_bits).saturating_sub(1);
+    let value = ((magnitude - (shift << mantissa_bits)) << shift) as f64 * unit;
     if magnitude == bits { value } else { -value }
 }
 
@@ -73,7 +42,7 @@ mod tests {
 
     #[test]
     fn every_finite_encoding_survives_a_round_trip() {
-        for scalar in Scalar::ALL.into_iter().filter(|scalar| scalar.is_float() && scalar.bits() <= 16) {
+        for scalar in Scalar::ALL.into_iter().filter(|scalar| scalar.ir_type().is_none()) {
             for bits in (0..1 << scalar.bits()).filter(|&bits| (scalar, bits) != (Scalar::MxInt8, 0x80)) {
                 let value = decode(bits, scalar);
                 assert!(value.is_nan() || encode(value, scalar) == bits, "{scalar:?} {bits:#x}");
@@ -82,12 +51,9 @@ mod tests {
     }
 
     #[test]
-    fn halves_round_to_even_and_overflow_to_infinity() {
-        let cases =
-            [(1.0, 0x3c00), (2049.0, 0x6800), (2051.0, 0x6802), (65519.0, 0x7bff), (65520.0, 0x7c00), (3e-8, 1)];
-        for (value, bits) in cases {
-            assert_eq!(encode(value, Scalar::F16), bits, "{value}");
-        }
-        assert_eq!(decode(0x7e, Scalar::E4M3), 448.0);
+    fn small_formats_round_to_even_and_saturate() {
+        let rounded = |value, scalar| decode(encode(value, scalar), scalar);
+        assert_eq!([2.5, 3.5, -0.3, 100.0].map(|value| rounded(value, Scalar::E2M1)), [2.0, 4.0, -0.5, 6.0]);
+        assert_eq!([Scalar::E3M2, Scalar::E2M3].map(|scalar| rounded(1e9, scalar)), [28.0, 7.5]);
     }
 }

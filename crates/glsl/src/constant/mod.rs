@@ -33,6 +33,7 @@ pub(crate) fn convert(value: u64, from: Scalar, to: Scalar) -> u64 {
     match to {
         Scalar::Bool => u64::from(real != 0.0),
         _ if from.is_float() && to.is_float() && to.bits() > from.bits() => value,
+        Scalar::F32 => f64::from(real as f32).to_bits(),
         _ if to.is_float() => float::decode(float::encode(real, to), to).to_bits(),
         _ if !from.is_float() => wrap(value, to),
         _ if to.is_signed() => {

@@ -14,7 +14,6 @@ use super::{Lowering, Values, location};
 use crate::builtins::Mode;
 use crate::options::Options;
 use crate::tree::{ExprId, FunctionId, Scope, Shader, SpirvId, UnaryOp, VariableId};
-use crate::types::Type;
 
 /// A function with at most this many nodes, its inlined callees included, is inlined at every call.
 const SMALL_FUNCTION: u32 = 120;
@@ -136,13 +135,18 @@ impl Lowering<'_> {
                 let place = Place::new(root, ty, self.ty(ty), storage_class::Function);
                 self.bind(parameter, &Passed { place, is_alias, destination: None });
             }
-            self.frame = Frame { depth: source.depth, ..Frame::default() };
-            source.body.inspect(|&body| self.statement(body));
+            self.body(id);
             let result = self.ty(source.result);
             let undefined = (result != ir::Type::VOID).then(|| self.b.undefined(result));
             self.b.return_value(undefined);
             self.module.functions[function.0 as usize].body = self.b.finish();
         }
+    }
+
+    /// Lowers a function's body as that of the module's current function.
+    pub(super) fn body(&mut self, id: FunctionId) {
+        self.frame = Frame { depth: self.shader[id].depth, ..Frame::default() };
+        self.shader[id].body.inspect(|&body| self.statement(body));
     }
 
     pub(super) fn leave_function(&mut self, value: Option<Value>) {
@@ -191,7 +195,8 @@ impl Lowering<'_> {
     fn bind(&mut self, parameter: VariableId, passed: &Passed) {
         let variable = &self.shader[parameter];
         let mode = Mode::of(variable);
-        let stays_a_value = mode == Mode::In && !variable.written && !variable.needs_memory;
+        let stays_a_value =
+            mode == Mode::In && matches!(passed.place.root, Root::Value(value) if self.can_be_value(parameter, value));
         let place = if passed.is_alias || stays_a_value {
             if let Root::Value(_) = passed.place.root {
                 self.describe(parameter, &passed.place);
@@ -262,6 +267,7 @@ impl Lowering<'_> {
             self.b.call(callee, ty, &operands)
         };
         self.enter(id);
+        self.flags = ir::Flags::NONE;
         for (passed, &argument) in passed.iter().zip(arguments) {
             if let Some(destination) = &passed.destination {
                 let value = self.load(&passed.place);
@@ -309,7 +315,7 @@ impl Lowering<'_> {
                 None => self.fail(format!("the instruction set `{set}` is not known")),
             }
         }
-        let ty = if self.shader[id].ty == Type::VOID { ir::Type::VOID } else { self.ty(self.shader[id].ty) };
+        let ty = self.ty(self.shader[id].ty);
         self.intrinsic(intrinsic, ty, &operands)
     }
 

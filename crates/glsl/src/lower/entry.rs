@@ -20,9 +20,11 @@ impl Lowering<'_> {
         let model = self.execution_model();
         self.specialization_constants();
         self.initialize_globals();
-        self.inline(main);
-        if matches!(self.shader.dialect.stage, Stage::Vertex | Stage::TessellationEvaluation) {
+        if self.options.invert_y && matches!(self.shader.dialect.stage, Stage::Vertex | Stage::TessellationEvaluation) {
+            self.inline(main);
             self.finish_vertex();
+        } else {
+            self.body(main);
         }
         let function = ir::Function {
             location: at,
@@ -117,6 +119,7 @@ impl Lowering<'_> {
             let variable = &self.shader[id];
             let is_wanted = match variable.qualifiers.storage {
                 Storage::Private | Storage::Shared => false,
+                _ if variable.qualifiers.has(flag::HEAP) => false,
                 Storage::Uniform
                     if self.options.auto_combined_image_sampler
                         && self.shader.types.innermost(variable.ty).is_sampler() =>

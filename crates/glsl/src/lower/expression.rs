@@ -250,6 +250,7 @@ impl Lowering<'_> {
         };
         let matrix = self.ty(self.shader[operand].ty);
         let matrix = self.b.type_operand(matrix);
+        self.flags = Flags::NONE;
         let length = self.pure(opcode, ir::Type::U32, &[matrix]);
         self.convert(length, Type::UINT, ty)
     }

@@ -169,7 +169,7 @@ impl Lowering<'_> {
         let has_new_buffers = self.has_version(Version::V1_3)
             || self.shader.requests.storage_buffer_class
             || self.module.vulkan_memory_model
-            || self.shader.dialect.has("EXT_buffer_reference")
+            || self.shader.dialect.in_version("EXT_buffer_reference EXT_descriptor_heap")
             || self.shader.dialect.can_name(Scalar::U8);
         match qualifiers.storage {
             _ if qualifiers.has(flag::PUSH_CONSTANT) => storage_class::PushConstant,
@@ -303,7 +303,9 @@ impl Lowering<'_> {
     pub(super) fn declare_global(&mut self, id: VariableId) -> Place {
         let variable = &self.shader[id];
         let (qualifiers, mut ty) = (&variable.qualifiers, variable.ty);
-        if let Some(twin) = self.builtin_twin(variable) {
+        if let Some(twin) =
+            self.builtin_twin(variable).or_else(|| qualifiers.has(flag::HEAP).then(|| self.heap_array(variable)))
+        {
             return self.places[id.0 as usize].insert(twin).clone();
         }
         let outer = std::mem::replace(&mut self.b.location, location(variable.span));
@@ -398,7 +400,7 @@ impl Lowering<'_> {
     pub(super) fn assign_bindings(&mut self) {
         let is_bound = |variable: &Variable| {
             variable.qualifiers.storage.is_resource()
-                && !variable.qualifiers.has(flag::PUSH_CONSTANT | flag::SHADER_RECORD)
+                && !variable.qualifiers.has(flag::PUSH_CONSTANT | flag::SHADER_RECORD | flag::HEAP)
         };
         let mut resources: Vec<VariableId> =
             self.shader.globals.iter().copied().filter(|&id| is_bound(&self.shader[id])).collect();

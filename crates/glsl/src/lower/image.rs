@@ -288,7 +288,13 @@ impl Lowering<'_> {
         let value = Some(self.shader[id].ty).filter(|&ty| ty != Type::VOID).unwrap_or(Type::scalar(image.scalar));
         let (texel, variable) = (self.ty(value), self.pointer(&handle.place));
         let ty = self.b.pointer_type(storage_class::Image, texel);
-        let pointer = self.derive(&handle, op::ImageTexelPointer, ty, &[variable, values[0], values[1]]);
+        let pointer = if self.is_untyped(&handle.place) {
+            let (untyped, image) =
+                (self.b.pointer_type(storage_class::Image, ir::Type::VOID), self.b.type_operand(handle.place.stored));
+            self.derive(&handle, op::UntypedImageTexelPointerEXT, untyped, &[image, variable, values[0], values[1]])
+        } else {
+            self.derive(&handle, op::ImageTexelPointer, ty, &[variable, values[0], values[1]])
+        };
         self.atomic(signature, pointer, &handle.place, &values[2..], value)
     }
 }

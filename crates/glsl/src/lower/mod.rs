@@ -11,6 +11,7 @@ mod cooperative;
 mod entry;
 mod expression;
 mod global;
+mod heap;
 mod image;
 mod operation;
 mod place;
@@ -53,6 +54,8 @@ struct Lowering<'a> {
     places: Vec<Option<Place>>,
     /// The module's variable for each global that has one so far.
     globals: FxHashMap<crate::tree::VariableId, global::Declared>,
+    /// The heaps of resources and of samplers, once they are used.
+    heaps: [Option<Value>; 2],
     initial_values: FxHashMap<crate::tree::VariableId, Value>,
     specials: Vec<Value>,
     /// Constant aggregates, by their type and the offset of their scalars.
@@ -93,6 +96,7 @@ pub(crate) fn module(shader: &Shader, names: &Names, options: &Options) -> Resul
         unfilled_blocks: Vec::new(),
         places: vec![None; shader.variables.len()],
         globals: FxHashMap::default(),
+        heaps: [None; 2],
         initial_values: FxHashMap::default(),
         specials: Vec::new(),
         aggregates: FxHashMap::default(),

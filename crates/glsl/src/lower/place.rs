@@ -224,6 +224,9 @@ impl Lowering<'_> {
         if place.path.is_empty() && constant.is_none() {
             self.need_descriptor_indexing(place, element, nonuniform);
         }
+        if place.qualifiers & flag::HEAP != 0 && self.is_untyped(place) {
+            return self.step_into_heap(place, index, element);
+        }
         self.step(place, index, element);
     }
 
@@ -398,6 +401,9 @@ impl Lowering<'_> {
                     .iter()
                     .fold(whole, |value, &index| self.extract(value, self.b.scalar_bits(index).unwrap_or(0) as u32));
             }
+            Root::Pointer(pointer) if place.qualifiers & flag::HEAP != 0 && self.is_untyped(place) => {
+                return self.instruction(op::Load, ir::Effects::Pure, place.stored, &[pointer]);
+            }
             Root::Pointer(_) if self.is_copied_by_parts(place) => return self.load_parts(place),
             Root::Pointer(_) => self.transfer(place, None),
         };
@@ -501,6 +507,7 @@ impl Lowering<'_> {
     /// The length of the run-time array at the end of a block.
     pub(super) fn runtime_length(&mut self, block: ExprId, member: u32, ty: Type) -> Value {
         let place = self.place(block);
+        self.flags = Flags::NONE;
         let operands = [self.path_pointer(&place), self.b.literal(member)];
         let scalar = ty.as_scalar().unwrap_or(Scalar::I32);
         let unsigned = self.ty(Type::scalar(scalar.integer(false)));

@@ -45,16 +45,8 @@ impl Lowering<'_> {
 
     fn initialize(&mut self, id: VariableId, initializer: Option<ExprId>, is_declared: bool) {
         let value = initializer.map(|initializer| self.value(initializer));
-        let variable = &self.shader[id];
-        // A value needs no variable; a constant one is put in a table if it is indexed at run time.
-        if let Some(value) = value.filter(|value| {
-            !is_declared
-                && !variable.written
-                && (!variable.needs_memory || (value.is_constant() && !self.is_addressed(id)))
-        }) {
-            let place = self.temporary(value, variable.ty);
-            self.describe(id, &place);
-            self.places[id.0 as usize] = Some(place);
+        if let Some(value) = value.filter(|&value| !is_declared && self.can_be_value(id, value)) {
+            self.places[id.0 as usize] = Some(self.temporary(value, self.shader[id].ty));
             return;
         }
         if !is_declared {
@@ -66,10 +58,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether a variable that needs memory might need it for more than its indices.
-    fn is_addressed(&self, id: VariableId) -> bool {
-        self.shader.types.indexed(self.shader[id].ty).is_none()
-            && self.shader.types.structure(self.shader[id].ty).is_none()
+    /// Whether a variable is just a name for its first value. A constant is put in a table if it is indexed at run time.
+    pub(super) fn can_be_value(&self, id: VariableId, value: ir::Value) -> bool {
+        let variable = &self.shader[id];
+        !variable.written && (!variable.needs_memory || value.is_constant())
     }
 
     pub(super) fn statement(&mut self, id: StatementId) {

@@ -28,28 +28,12 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn variety(&mut self, ty: Type, variety: Variety) -> ir::Type {
-        use ir::Type as T;
-        const NATIVE: [T; 15] = [
-            T::BOOL,
-            T::I8,
-            T::U8,
-            T::I16,
-            T::U16,
-            T::I32,
-            T::U32,
-            T::I64,
-            T::U64,
-            T::F16,
-            T::F32,
-            T::F64,
-            T::BF16,
-            T::F8_E5M2,
-            T::F8_E4M3,
-        ];
         match ty.numeric() {
-            Some(Numeric { scalar: Scalar::Bool, rows, .. }) if variety != Variety::Plain => T::U32.with_lanes(rows),
-            Some(Numeric { scalar, columns: 1, rows }) if (scalar as usize) < NATIVE.len() => {
-                NATIVE[scalar as usize].with_lanes(rows)
+            Some(Numeric { scalar: Scalar::Bool, rows, .. }) if variety != Variety::Plain => {
+                ir::Type::U32.with_lanes(rows)
+            }
+            Some(Numeric { scalar, columns: 1, rows }) if let Some(native) = scalar.ir_type() => {
+                native.with_lanes(rows)
             }
             _ => self.interned_type(ty, variety),
         }
@@ -98,7 +82,7 @@ impl Lowering<'_> {
         made
     }
 
-    fn opaque(&mut self, opcode: u16, operands: Vec<TypeOperand>) -> ir::Type {
+    pub(super) fn opaque(&mut self, opcode: u16, operands: Vec<TypeOperand>) -> ir::Type {
         self.b.opaque_type(OpaqueType { opcode, operands })
     }
 

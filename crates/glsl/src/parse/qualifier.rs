@@ -23,6 +23,7 @@ fn layout_flag(name: &str) -> Flags {
         "buffer_reference" => flag::BUFFER_REFERENCE,
         "shaderrecordext" | "shaderrecordnv" => flag::SHADER_RECORD,
         "hitobjectshaderrecordext" | "hitobjectshaderrecordnv" => flag::HIT_OBJECT_RECORD,
+        "descriptor_heap" => flag::HEAP,
         "passthrough" => flag::PASSTHROUGH,
         "viewport_relative" => flag::VIEWPORT_RELATIVE,
         _ => flag::OVERRIDE_COVERAGE,
@@ -126,6 +127,7 @@ impl Parser<'_> {
             }
             "stream" => (Key::Stream, 0..=254),
             "buffer_reference_align" => (Key::ReferenceAlign, 1..=i32::MAX),
+            "descriptor_stride" => (Key::DescriptorStride, 1..=i32::MAX),
             "secondary_view_offset" => (Key::SecondaryViewOffset, 0..=i32::MAX),
             "num_views" => (Key::Views, 1..=i32::MAX),
             "vertices" => (Key::Vertices, 1..=self.limit("gl_MaxPatchVertices", 0)),
@@ -144,7 +146,7 @@ impl Parser<'_> {
                 (least, most) => format!("from {least} to {most}"),
             };
             self.error(span, format!("`{word}` must be {bounds}, not {number}"));
-        } else if matches!(key, Key::Align | Key::ReferenceAlign) && number.count_ones() != 1 {
+        } else if matches!(key, Key::Align | Key::ReferenceAlign | Key::DescriptorStride) && number.count_ones() != 1 {
             self.error(span, format!("`{word}` must be a power of two"));
         } else {
             self.shader.requests.transform_feedback |= word.starts_with("xfb");

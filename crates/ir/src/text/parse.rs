@@ -137,6 +137,8 @@ impl Parser<'_> {
                 let operand = |p: &mut Self| {
                     if p.tokens.eat("type") {
                         p.ty().map(TypeOperand::Type)
+                    } else if p.tokens.eat("decoration") {
+                        Ok(TypeOperand::Decoration(p.tokens.number()?, p.constant()?))
                     } else {
                         p.constant().map(TypeOperand::Value)
                     }
@@ -301,6 +303,20 @@ impl Parser<'_> {
                 let count = self.module.pool.spec_constants.len();
                 let (index, ty) = (self.within(["[", "]"], |p| p.tokens.number_below(count))?, self.type_suffix()?);
                 Ok(self.module.pool.intern(ty, crate::ConstantKind::Spec(index)))
+            }
+            "type" => self.nested(Self::ty).map(|ty| self.module.pool.type_operand(ty)),
+            "size_of" => self.nested(Self::ty).map(|ty| self.module.pool.descriptor_size(ty)),
+            "opaque_scalar" => {
+                let (bits, ty) = (self.within(["[", "]"], |p| p.tokens.number())?, self.type_suffix()?);
+                Ok(self.module.pool.opaque_scalar(ty, bits))
+            }
+            "function" => {
+                let count = self.module.functions.len();
+                let function = FunctionId(self.within(["[", "]"], |p| p.tokens.number_below(count))?);
+                if !self.module.callbacks.contains(&function) {
+                    self.module.callbacks.push(function);
+                }
+                Ok(self.module.pool.function_operand(function))
             }
             "spec_op" => {
                 let (opcode, operands) = (self.within(["[", "]"], |p| p.tokens.number())?, members(self)?);

@@ -113,6 +113,7 @@ impl<'a> Printer<'a> {
                 from_fn(move |f| match operand {
                     TypeOperand::Type(ty) => write!(f, "type {}", self.ty(ty)),
                     TypeOperand::Value(value) => self.constant(value).fmt(f),
+                    TypeOperand::Decoration(kind, value) => write!(f, "decoration {kind} {}", self.constant(value)),
                 })
             };
             writeln!(f, "opaque {} {{{}}}", opaque.opcode, separated(opaque.operands.iter().map(operand)))?;
@@ -219,9 +220,10 @@ impl<'a> Printer<'a> {
             (_, Some(bits)) if ty.is_float() || bits > 0xFFFF => write!(f, "{bits:#x}")?,
             (_, Some(bits)) | (ConstantKind::Scalar(bits), _) => write!(f, "{bits}")?,
             (ConstantKind::Composite(list), _) => write!(f, "{{{}}}", members(list))?,
-            (ConstantKind::OpaqueScalar(bits), _) => write!(f, "{bits:#x}")?,
+            (ConstantKind::OpaqueScalar(bits), _) => write!(f, "opaque_scalar[{bits}]")?,
             (ConstantKind::Type(operand), _) => return write!(f, "type {}", self.ty(operand)),
             (ConstantKind::Function(function), _) => return write!(f, "function[{}]", function.0),
+            (ConstantKind::SizeOf(operand), _) => return write!(f, "size_of {}", self.ty(operand)),
             (ConstantKind::Null, _) => f.write_str("null")?,
             (ConstantKind::Undefined, _) => f.write_str("undefined")?,
             (ConstantKind::Spec(index), _) => write!(f, "spec[{index}]")?,

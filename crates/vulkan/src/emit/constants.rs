@@ -45,6 +45,10 @@ impl Emitter<'_> {
             ConstantKind::Scalar(bits) if ty == Type::U32 => self.number(bits as u32),
             ConstantKind::Scalar(bits) => self.scalar(ty, bits, [op::ConstantFalse, op::ConstantTrue, op::Constant]),
             ConstantKind::OpaqueScalar(bits) => self.write_constant(op::Constant, ty, &[bits]),
+            ConstantKind::SizeOf(operand) => {
+                let operand = self.ty(operand);
+                self.write_constant(op::ConstantSizeOfEXT, ty, &[operand])
+            }
             ConstantKind::Type(operand) => self.ty(operand),
             ConstantKind::Function(function) => {
                 let id = self.functions[function.0 as usize].id;
@@ -134,12 +138,13 @@ impl Emitter<'_> {
 
     fn global(&mut self, global: GlobalId, pointer: Type) -> Id {
         let definition = self.pool.global(global);
-        let GlobalKind::Typed { class, initializer, ref decorations, .. } = definition.kind else {
+        let GlobalKind::Typed { class, ty: pointee, initializer, ref decorations, .. } = definition.kind else {
             unreachable!("the pointer stage removes addresses")
         };
         let (ty, initializer) = (self.ty(pointer), initializer.map(|value| self.constant(value)));
         let id = self.out.id();
-        self.out[Section::Globals].begin(op::Variable).words(&[ty, id, class]).words(initializer.as_slice());
+        let opcode = if pointee == Type::VOID { op::UntypedVariableKHR } else { op::Variable };
+        self.out[Section::Globals].begin(opcode).words(&[ty, id, class]).words(initializer.as_slice());
         self.name(id, &definition.name);
         self.decorate_all(id, decorations);
         self.globals[global.0 as usize] = id;

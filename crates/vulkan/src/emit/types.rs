@@ -70,6 +70,7 @@ impl Emitter<'_> {
                 self.open_structs -= 1;
                 (op::TypeStruct, members)
             }
+            TypeKind::Pointer { class, pointee: Type::VOID } => (op::TypeUntypedPointerKHR, words(&[class])),
             TypeKind::Pointer { class, pointee } => return self.pointer_type(ty, class, pointee),
             TypeKind::Image(image) => {
                 self.image_capabilities(image);
@@ -80,9 +81,13 @@ impl Emitter<'_> {
             TypeKind::SampledImage(image) => (op::TypeSampledImage, words(&[self.ty(image)])),
             TypeKind::Opaque(index) => {
                 let opaque = &self.pool.opaque_types[index as usize];
-                let operands = opaque.operands.iter().map(|operand| match *operand {
-                    TypeOperand::Type(component) => part(self, component),
-                    TypeOperand::Value(value) => self.constant(value),
+                let operands = opaque.operands.iter().filter_map(|operand| match *operand {
+                    TypeOperand::Type(component) => Some(part(self, component)),
+                    TypeOperand::Value(value) => Some(self.constant(value)),
+                    TypeOperand::Decoration(_, value) => {
+                        self.constant(value);
+                        None
+                    }
                 });
                 (opaque.opcode, operands.collect())
             }
@@ -93,6 +98,14 @@ impl Emitter<'_> {
         match self.pool.kind(ty) {
             TypeKind::Array { stride: stride @ 1.., .. } => self.decorate(id, decoration::ArrayStride, &[stride]),
             TypeKind::Struct(definition) => self.describe_struct(id, definition),
+            TypeKind::Opaque(index) => {
+                for operand in &self.pool.opaque_types[index as usize].operands {
+                    if let TypeOperand::Decoration(kind, value) = *operand {
+                        let value = self.constant(value);
+                        self.out[Section::Annotations].instruction(op::DecorateId, &[id, kind, value]);
+                    }
+                }
+            }
             _ => {}
         }
         id

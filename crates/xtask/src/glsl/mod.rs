@@ -172,7 +172,14 @@ pub fn naga(arguments: &[String]) -> Result {
         std::fs::write(folder.path().join(name), lines.flat_map(|line| [line, "\n"]).collect::<String>())?;
     }
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(crate::workspace()).args(["run", "--quiet", "--release", "--package", "tephrite-translate", "--no-default-features"]);
+    cargo.current_dir(crate::workspace()).args([
+        "run",
+        "--quiet",
+        "--release",
+        "--package",
+        "tephrite-translate",
+        "--no-default-features",
+    ]);
     cargo.args(["--example", "glsl-speed", "--features", "benchmark", "--"]).arg(folder.path());
     if cargo.status()?.success() { Ok(()) } else { Err("the benchmark failed".into()) }
 }
