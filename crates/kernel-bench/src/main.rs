@@ -2,6 +2,7 @@
 
 mod cases;
 mod compilers;
+mod radv;
 mod timing;
 
 use std::process::ExitCode;
@@ -15,6 +16,8 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result {
         Some("math") => cases::functions(),
         Some("suite") => cases::suite(),
         Some("corpus") => cases::corpus(arguments.next().ok_or("`corpus` needs its folder")?.as_ref()),
+        Some("radv") => return radv::compare(arguments.next().ok_or("name the folder of modules")?.as_ref()),
+        Some("pipelines") => return radv::compile_kernels(arguments.next().ok_or("name a module")?.as_ref()),
         _ => return Err("name the set of kernels: `math`, `suite` or `corpus`".into()),
     };
     let (mut wanted_device, mut flags, mut tolerance, mut names) = (None, Vec::new(), 1e-5, Vec::new());

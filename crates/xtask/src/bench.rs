@@ -128,6 +128,29 @@ fn gives_valid_module(line: &[String], output: &Path) -> bool {
         && measure::once(Command::new("spirv-val").args(["--target-env", "vulkan1.3"]).arg(output)).is_ok()
 }
 
+/// Fills a folder with each program's two modules, for RADV to compile. Those of clspv that are there are kept.
+pub fn radv(arguments: &[String]) -> Result {
+    let [tephrite, manifest, sources, folder, every @ ..] = arguments else {
+        return Err("expected the tephrite binary, a manifest, the folder of its sources and one for modules".into());
+    };
+    let every = every.first().map_or(Ok(1), |count| count.parse::<usize>())?.max(1);
+    std::fs::create_dir_all(folder)?;
+    for program in manifest::read(manifest.as_ref(), sources.as_ref())?.iter().step_by(every) {
+        let input = program.file(folder.as_ref())?;
+        let module = |compiler| Path::new(folder).join(format!("{}.{compiler}.spv", program.id.replace('/', "_")));
+        let (ours, theirs) = (module("tephrite"), module("clspv"));
+        // As clspv does: constant memory is in storage buffers, and arguments are taken to be distinct.
+        let before = "compile --distinct-arguments --constant-buffer-from 0 --constant-arguments storage";
+        measure::once(&mut command(&command_line(tephrite, before, program, "", &input, &ours)))?;
+        let mut attempts =
+            CLSPV_ATTEMPTS.iter().map(|it| command_line("clspv", CLSPV_FLAGS, program, it, &input, &theirs));
+        if !theirs.exists() && !attempts.any(|attempt| gives_valid_module(&attempt, &theirs)) {
+            std::fs::write(theirs, "")?;
+        }
+    }
+    crate::delegate("tephrite-kernel-bench", "kernels", &["radv".into(), folder.clone()])
+}
+
 /// The elapsed time of all the programs in one process, on one thread and on two.
 fn in_one_call(tephrite: &str, programs: &[Program], scratch: &Path, runs: usize) -> Result {
     let (batch, mut lines) = (scratch.join("batch"), String::new());

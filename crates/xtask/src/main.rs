@@ -115,6 +115,12 @@ const COMMANDS: &[Command] = &[
         run: |arguments| delegate("tephrite-kernel-bench", "kernels", arguments),
     },
     Command {
+        name: "radv",
+        arguments: "TEPHRITE MANIFEST SOURCES FOLDER [EVERY]",
+        purpose: "Count the AMD instructions, registers and spills of a manifest's kernels, beside clspv's",
+        run: bench::radv,
+    },
+    Command {
         name: "coefficients",
         arguments: "",
         purpose: "Derive the constants and polynomials of the math library",

@@ -7,7 +7,7 @@ use ash::vk;
 use super::descriptors::{Layout, Resources, StageData};
 use super::device::Owned;
 use super::{Code, Device, Slot, Specialization};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 
 /// An entry point compiled for one set of specialization constants.
 pub(crate) struct ComputePipeline {
@@ -33,12 +33,7 @@ impl ComputePipeline {
         push_size: usize,
     ) -> Result<ComputePipeline> {
         let layout = Layout::new(device, vk::ShaderStageFlags::COMPUTE, slots, push_size)?;
-        let stage = StageData::new(code, vk::ShaderStageFlags::COMPUTE, name, constants)?;
-        let specialization = stage.specialization();
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info(&specialization)).layout(*layout.raw);
-        let created = unsafe { device.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-        let raw = device.own(created.map_err(|(_, code)| code).doing("compile the kernel for the device")?[0]);
-        let pipeline = ComputePipeline { raw, layout };
+        let pipeline = ComputePipeline::with_layout(device, (code, name), constants, layout)?;
         // Some drivers generate code at the first dispatch, even an empty one. That is not the kernel's time.
         device.dispatch(
             slots,
@@ -46,9 +41,39 @@ impl ComputePipeline {
         )?;
         Ok(pipeline)
     }
+
+    fn with_layout(
+        device: &Device,
+        (code, name): (&Code, &str),
+        constants: &Specialization,
+        layout: Layout,
+    ) -> Result<Self> {
+        let stage = StageData::new(code, vk::ShaderStageFlags::COMPUTE, name, constants)?;
+        let specialization = stage.specialization();
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info(&specialization)).layout(*layout.raw);
+        let created = unsafe { device.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let raw = device.own(created.map_err(|(_, code)| code).doing("compile the kernel for the device")?[0]);
+        Ok(ComputePipeline { raw, layout })
+    }
 }
 
 impl Device {
+    /// Has the driver compile a compute entry point of a valid module, with no resources and no launch. This serves
+    /// drivers that report on the code that they generate.
+    pub fn compile_only(&self, words: &[u32], name: &str, constants: &Specialization) -> Result<()> {
+        let reflection = tephrite_spirv::reflect(words).map_err(|cause| Error::Module(cause.to_string()))?;
+        let entry_point = reflection.entry_point(name).ok_or_else(|| Error::Module(format!("there is no `{name}`")))?;
+        let bindings = reflection.bindings(entry_point).into_iter().map(|it| {
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(it.slot.binding);
+            let binding = binding.descriptor_type(vk::DescriptorType::from_raw(it.descriptor_type as i32));
+            (it.slot.set, binding.descriptor_count(it.count.unwrap_or(1) as u32))
+        });
+        let push_size = (reflection.push_constant_size(entry_point) as usize).next_multiple_of(4);
+        let layout =
+            Layout::of_bindings(self, vk::ShaderStageFlags::COMPUTE, &bindings.collect::<Vec<_>>(), push_size)?;
+        ComputePipeline::with_layout(self, (&Code::new(self, words)?, name), constants, layout).map(drop)
+    }
+
     /// Runs the dispatches, in no particular order, on the same resources. Each needs a pipeline of its own or the
     /// same one as the dispatch before it.
     pub(crate) fn dispatch(&self, slots: &[Slot], dispatches: &[Dispatch<'_>]) -> Result<Duration> {

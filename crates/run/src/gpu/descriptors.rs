@@ -102,18 +102,29 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(device: &Device, stages: vk::ShaderStageFlags, slots: &[Slot], push_size: usize) -> Result<Layout> {
         check_counts(device, slots)?;
+        let describe = |slot: &Slot| {
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(slot.binding);
+            (slot.set, binding.descriptor_type(slot.descriptor_type()).descriptor_count(slot.count))
+        };
+        Layout::of_bindings(device, stages, &slots.iter().map(describe).collect::<Vec<_>>(), push_size)
+    }
+
+    /// Each binding comes with its set.
+    pub fn of_bindings(
+        device: &Device,
+        stages: vk::ShaderStageFlags,
+        slots: &[(u32, vk::DescriptorSetLayoutBinding<'_>)],
+        push_size: usize,
+    ) -> Result<Layout> {
         device.check_limit("bytes of push constants", push_size as u64, device.limits().max_push_constants_size)?;
-        let set_count = slots.iter().map(|slot| u64::from(slot.set) + 1).max().unwrap_or(0);
+        let set_count = slots.iter().map(|slot| u64::from(slot.0) + 1).max().unwrap_or(0);
         device.check_limit("descriptor sets", set_count, device.limits().max_bound_descriptor_sets)?;
 
         let (raw, action) = (device.raw(), "lay out the descriptors");
         let mut set_layouts = Vec::new();
         for set in 0..set_count as u32 {
-            let describe = |slot: &Slot| {
-                let binding = vk::DescriptorSetLayoutBinding::default().binding(slot.binding).stage_flags(stages);
-                binding.descriptor_type(slot.descriptor_type()).descriptor_count(slot.count)
-            };
-            let bindings: Vec<_> = slots.iter().filter(|slot| slot.set == set).map(describe).collect();
+            let bindings: Vec<_> =
+                slots.iter().filter(|slot| slot.0 == set).map(|slot| slot.1.stage_flags(stages)).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             set_layouts.push(device.own(unsafe { raw.create_descriptor_set_layout(&info, None) }.doing(action)?));
         }
@@ -126,8 +137,10 @@ impl Layout {
 
         let (mut pool, mut sets) = (None, Vec::new());
         if !slots.is_empty() {
-            let size =
-                |slot: &Slot| vk::DescriptorPoolSize { ty: slot.descriptor_type(), descriptor_count: slot.count };
+            let size = |(_, it): &(u32, vk::DescriptorSetLayoutBinding)| vk::DescriptorPoolSize {
+                ty: it.descriptor_type,
+                descriptor_count: it.descriptor_count,
+            };
             let sizes: Vec<_> = slots.iter().map(size).collect();
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(set_count as u32).pool_sizes(&sizes);
             let pool = pool.insert(device.own(unsafe { raw.create_descriptor_pool(&info, None) }.doing(action)?));
