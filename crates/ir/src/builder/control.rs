@@ -87,8 +87,15 @@ impl Builder {
     /// Opens a loop, which repeats when its end is reached.
     pub fn begin_loop(&mut self, hint: Hint) -> Label {
         if self.reachable {
-            self.control.loops.push(self.control.depth);
             self.memory_unchanged_since = self.body.instructions.len() as u32 + 1;
+        }
+        self.begin_loop_without_writes(hint)
+    }
+
+    /// Opens a loop in which what was loaded before it need not be loaded again.
+    pub(crate) fn begin_loop_without_writes(&mut self, hint: Hint) -> Label {
+        if self.reachable {
+            self.control.loops.push(self.control.depth);
         }
         self.open(Op::Loop, hint, &[])
     }

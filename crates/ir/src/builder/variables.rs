@@ -185,6 +185,11 @@ impl Builder {
         variable
     }
 
+    /// The variable that will be declared next.
+    pub(crate) fn next_variable(&self) -> Variable {
+        self.variables.next()
+    }
+
     /// A variable that starts with a value.
     pub fn declare_as(&mut self, value: Value) -> Variable {
         let variable = self.declare(self.type_of(value));

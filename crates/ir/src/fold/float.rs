@@ -93,6 +93,7 @@ pub(super) fn binary(b: &mut Builder, op: Op, ty: Type, flags: Flags, x: Value, 
         }
         Op::FMul | Op::FDiv if number == 1.0 => Some(x),
         Op::FMul if number == -1.0 => Some(b.emit_with(Op::FNeg, ty, 0, flags, &[x])),
+        Op::FMul => merge_factors(b, ty, flags, x, number).map(|args| b.emit_with(op, ty, 0, flags, &args)),
         Op::FDiv if number.to_bits() << 12 == 0 && is_normal(ty, 1.0 / number) => {
             let reciprocal = b.float(ty, 1.0 / number);
             Some(b.emit_with(Op::FMul, ty, 0, flags, &[x, reciprocal]))
@@ -109,9 +110,20 @@ pub(super) fn fma(b: &mut Builder, ty: Type, flags: Flags, x: Value, y: Value, z
         (Some(1.0), _) => (Op::FAdd, [x, z]),
         (Some(-1.0), _) => (Op::FSub, [z, x]),
         (_, Some(zero @ 0.0)) if zero.is_sign_negative() || !flags.contains(Flags::PRECISE) => (Op::FMul, [x, y]),
-        _ => return None,
+        (factor, _) => {
+            let [x, y] = merge_factors(b, ty, flags, x, factor?)?;
+            return Some(b.emit_with(Op::Fma, ty, 0, flags, &[x, y, z]));
+        }
     };
     Some(b.emit_with(op, ty, 0, flags, &args))
+}
+
+/// `(x * c) * d` as `x` and `c * d`, where neither product is precise.
+fn merge_factors(b: &mut Builder, ty: Type, flags: Flags, product: Value, factor: f64) -> Option<[Value; 2]> {
+    let [x, first] = b.match_op(product, Op::FMul)?;
+    let is_precise = (flags | b.body().definition(product)?.flags).contains(Flags::PRECISE);
+    let both = b.float_value(first)? * factor;
+    (!is_precise && is_normal(ty, both)).then(|| [x, b.float(ty, both)])
 }
 
 /// Whether a number is one that no device flushes to zero, and finite.

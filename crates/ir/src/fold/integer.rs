@@ -1,6 +1,7 @@
 //! Rules for integer arithmetic, and for the bitwise operations on integers and booleans.
 
 use super::evaluate::sign_extend;
+use super::logic::match_flags;
 use super::{evaluate_lane, mask};
 use crate::{Builder, Op, Query, Type, Value};
 
@@ -67,13 +68,9 @@ fn of_values(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> Option<Va
         },
         Op::And | Op::Or | Op::Xor => {
             // C's `(a < b) & (c < d)`.
-            let [first, set, clear] = b.match_op(x, Op::Select)?;
-            let [second, other_set, other_clear] = b.match_op(y, Op::Select)?;
-            let alike = (set, clear, b.type_of(first)) == (other_set, other_clear, b.type_of(second));
-            (alike && b.splat_bits(clear) == Some(0)).then(|| {
-                let condition = b.binary(op, first, second);
-                b.select(condition, set, clear)
-            })
+            let ([first, second], [_, set, clear]) = (match_flags(b, x, y)?, b.match_op(x, Op::Select)?);
+            let condition = b.binary(op, first, second);
+            Some(b.select(condition, set, clear))
         }
         _ => None,
     }

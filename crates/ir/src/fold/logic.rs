@@ -122,6 +122,11 @@ pub(super) fn compare(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> 
     let (value, constant, flipped) = match (b.splat_bits(x), b.splat_bits(y)) {
         (_, Some(constant)) => (x, constant, false),
         (Some(constant), _) => (y, constant, true),
+        _ if matches!(op, Op::IEq | Op::INe)
+            && let Some([x, y]) = match_flags(b, x, y).filter(|it| b.type_of(it[0]) == ty) =>
+        {
+            return Some(b.compare(op, x, y));
+        }
         _ if operand.bits() == 64 => return compare_extended(b, op, x, y),
         _ => return None,
     };
@@ -140,6 +145,15 @@ pub(super) fn compare(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> 
         return Some(b.number(ty, at(lowest)));
     }
     if operand.bits() == 64 { compare_extended(b, op, x, y) } else { None }
+}
+
+/// The conditions of two integers that are each one same constant if theirs holds, and zero if not.
+#[inline]
+pub(super) fn match_flags(b: &Builder, x: Value, y: Value) -> Option<[Value; 2]> {
+    let ([first, set, clear], [second, other_set, other_clear]) =
+        (b.match_op(x, Op::Select)?, b.match_op(y, Op::Select)?);
+    let are_alike = (set, clear, b.type_of(first)) == (other_set, other_clear, b.type_of(second));
+    (are_alike && b.splat_bits(clear)? == 0 && b.splat_bits(set)? != 0).then_some([first, second])
 }
 
 /// Compares 32-bit integers in place of their extensions.

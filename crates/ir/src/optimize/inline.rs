@@ -3,7 +3,7 @@
 //! A driver inlines every call in the end, so we do it only where it shrinks the module or helps a later stage. A
 //! function with one call is *absorbed*: it is not optimized by itself but expanded in its place, together with the
 //! calls in it, so that a chain of such functions is copied once. Any other is optimized first, and its copies are
-//! charged to a budget for the whole module.
+//! charged to a budget for the whole module. The same rebuilding rotates the loops of C.
 
 use smallvec::SmallVec;
 
@@ -41,6 +41,7 @@ struct Summary {
 
 pub(super) struct Inliner {
     enabled: bool,
+    rotates: bool,
     summaries: Vec<Summary>,
     module_size: usize,
     budget: usize,
@@ -72,8 +73,8 @@ struct Site {
 }
 
 impl<'a> Frame<'a> {
-    fn new(body: &'a Body, liveness: &'a Liveness, site: Option<Site>) -> Self {
-        Self { body, replay: Replay::new(body, liveness), map: ValueMap::new(body), site }
+    fn new(body: &'a Body, liveness: &'a Liveness, site: Option<Site>, rotates: bool) -> Self {
+        Self { body, replay: Replay::new(body, liveness).rotating(rotates), map: ValueMap::new(body), site }
     }
 }
 
@@ -91,7 +92,9 @@ impl Inliner {
         }
         module.roots().for_each(|root| summaries[root.0 as usize].absorbed = false);
         let budget = BASE_BUDGET + BUDGET_PER_INSTRUCTION * module_size;
-        Self { enabled, summaries, module_size, budget, forced_growth: 0 }
+        // A shader's loops stay as they are written: it may wait in one for memory that is coherent and not volatile.
+        let rotates = enabled && module.entry_points.iter().all(|entry| entry.kernel.is_some());
+        Self { enabled, rotates, summaries, module_size, budget, forced_growth: 0 }
     }
 
     pub(super) fn module_size(&self) -> usize {
@@ -124,7 +127,7 @@ impl Inliner {
         summary.liveness = liveness.verdicts();
     }
 
-    /// Inlines the calls in `body` that are worth it. `liveness` is only memory to work in.
+    /// Inlines the calls in `body` that are worth it, and rotates its loops. `liveness` is only memory to work in.
     pub(super) fn expand(
         &mut self,
         b: &mut Builder,
@@ -132,7 +135,7 @@ impl Inliner {
         body: &mut Body,
         liveness: &mut Liveness,
     ) -> Result<(), Error> {
-        let mut any = false;
+        let mut any = self.rotates && body.may_have(Op::Continue);
         for index in 0..if body.may_have(Op::Call) { body.instructions.len() } else { 0 } {
             let call = body.instructions[index];
             if call.op == Op::Call {
@@ -142,7 +145,7 @@ impl Inliner {
         }
         if any {
             liveness.compute(body, b);
-            (self.budget, self.forced_growth) = self.copy(b, module, Frame::new(body, liveness, None))?;
+            (self.budget, self.forced_growth) = self.copy(b, module, Frame::new(body, liveness, None, self.rotates))?;
             b.finish_into(body);
         }
         Ok(())
@@ -195,8 +198,10 @@ impl Inliner {
                         return Err(Error::new(instruction.location, message));
                     }
                     let site = Site { call: value, args, result: b.declare(instruction.ty), exit: b.begin_block() };
-                    callers
-                        .push(std::mem::replace(&mut frame, Frame::new(&callee.body, &summary.liveness, Some(site))));
+                    callers.push(std::mem::replace(
+                        &mut frame,
+                        Frame::new(&callee.body, &summary.liveness, Some(site), self.rotates && summary.absorbed),
+                    ));
                 }
                 _ => _ = frame.map.copy(b, frame.body, value, instruction),
             }

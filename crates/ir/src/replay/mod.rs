@@ -13,7 +13,10 @@
 //! }
 //! ```
 
-use smallvec::{SmallVec, smallvec};
+mod rotation;
+
+use rotation::{HeaderCopy, Rotation};
+use smallvec::SmallVec;
 
 use crate::{Body, Builder, Flags, Instruction, Label, List, Liveness, Op, Switch, SwitchCase, Type, Value, Variable};
 
@@ -74,6 +77,7 @@ impl ValueMap {
             (Op::Local, _) => b.local(old.locals[immediate as usize]),
             (_, &[only]) => b.emit_with(op, ty, immediate, flags, &[self.get(only)]),
             (_, &[left, right]) => b.emit_with(op, ty, immediate, flags, &[self.get(left), self.get(right)]),
+            (_, &[x, y, z]) => b.emit_with(op, ty, immediate, flags, &[self.get(x), self.get(y), self.get(z)]),
             _ => b.emit_with(op, ty, immediate, flags, &self.args(old, instruction)),
         };
         self.set(value, new);
@@ -83,11 +87,11 @@ impl ValueMap {
 
 impl Mapping for ValueMap {
     fn part_types(&mut self, _: &mut Builder, _: Value, ty: Type) -> Parts<Type> {
-        smallvec![ty]
+        Parts::from_buf_and_len([ty; 4], 1)
     }
 
     fn parts(&mut self, _: &mut Builder, value: Value, _: Value) -> Parts<Value> {
-        smallvec![self.get(value)]
+        Parts::from_buf_and_len([self.get(value); 4], 1)
     }
 
     fn define(&mut self, _: &mut Builder, merged: Value, parts: &[Value]) {
@@ -107,6 +111,7 @@ struct Target {
     round: Label,
     /// For a loop that is being unrolled, how many more rounds are copied before the rest is left as a loop.
     copies: Option<u32>,
+    rotation: Option<Rotation>,
     /// Where the variables of its results and of its carried values start in `Replay::merges`.
     results: u32,
     carried: u32,
@@ -130,12 +135,29 @@ pub struct Replay<'a> {
     merges: Vec<Option<Merge>>,
     switches: Vec<Switch>,
     unrolled: &'a [u32],
+    rotates: bool,
+    header_copy: Option<HeaderCopy>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(old: &'a Body, liveness: &'a Liveness) -> Self {
         let targets = vec![Target::default(); old.constructs.len()];
-        Self { old, liveness, position: 0, targets, merges: Vec::new(), switches: Vec::new(), unrolled: &[] }
+        Self {
+            old,
+            liveness,
+            position: 0,
+            targets,
+            merges: Vec::new(),
+            switches: Vec::new(),
+            unrolled: &[],
+            rotates: false,
+            header_copy: None,
+        }
+    }
+
+    /// Moves the exit tests of loops to their ends, where it can.
+    pub(crate) fn rotating(self, rotates: bool) -> Self {
+        Self { rotates, ..self }
     }
 
     /// Copies out the first `rounds[id]` rounds of each loop. The loop follows them if they can be got through.
@@ -177,12 +199,16 @@ impl<'a> Replay<'a> {
                 self.supply(b, mapping, self.targets[id].carried, instruction);
                 match self.targets[id] {
                     Target { copies: Some(1..), round, .. } => b.break_from(round),
+                    Target { rotation: Some(_), .. } => self.repeat_header(b, mapping, id),
                     Target { round, .. } => b.continue_loop(round),
                 }
             }
             Op::Else => b.begin_else(),
             Op::Case => b.begin_case(self.switches.last_mut().expect("a case is in a switch")),
             Op::End => {
+                if self.targets[id].rotation.is_some() {
+                    b.end();
+                }
                 if let Some(copies) = self.targets[id].copies {
                     b.end();
                     if copies > 0 && b.is_reachable() {
@@ -197,6 +223,8 @@ impl<'a> Replay<'a> {
                 self.merges.truncate(self.targets[id].results as usize);
             }
             _ if !wanted => self.position = construct.end as usize + 1,
+            Op::If if let Some(copy) = self.header_copy.take() => self.end_header(b, mapping, copy, instruction),
+            Op::Loop if self.rotates && self.begin_rotation(b, mapping, instruction).is_some() => {}
             Op::Loop if self.unrolled.get(id).is_some_and(|&rounds| rounds > 0) && self.has_room(b) => {
                 let (results, label) = (self.declare(b, mapping, construct.results), b.begin_block());
                 let carried = self.declare(b, mapping, construct.carried);
@@ -234,7 +262,7 @@ impl<'a> Replay<'a> {
                         self.switches.push_mut(switch).label
                     }
                 };
-                self.targets[id] = Target { label, round: label, copies: None, results, carried };
+                self.targets[id] = Target { label, round: label, results, carried, ..Target::default() };
             }
         }
     }
@@ -254,13 +282,21 @@ impl<'a> Replay<'a> {
 
     /// Declares variables for the live values of a list, and gives their place in `merges`.
     fn declare(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, list: List) -> u32 {
+        self.declare_each(b, mapping, self.old.listed(list))
+    }
+
+    fn declare_each(
+        &mut self,
+        b: &mut Builder,
+        mapping: &mut dyn Mapping,
+        values: impl Iterator<Item = (usize, &'a Instruction)>,
+    ) -> u32 {
         let start = self.merges.len() as u32;
-        for (position, (index, instruction)) in self.old.listed(list).enumerate() {
+        for (position, (index, instruction)) in values.enumerate() {
             if self.liveness.is_live(index) {
                 let value = Value::from_index(index);
-                let types = mapping.part_types(b, value, instruction.ty);
-                let variables: Parts<Variable> = types.iter().map(|&ty| b.declare(ty)).collect();
-                let first = variables.first().copied().unwrap_or_default();
+                let (types, first) = (mapping.part_types(b, value, instruction.ty), b.next_variable());
+                types.iter().for_each(|&ty| _ = b.declare(ty));
                 self.merges.push(Some(Merge { value, position: position as u32, first, parts: types.len() as u32 }));
             }
         }
@@ -269,15 +305,21 @@ impl<'a> Replay<'a> {
     }
 
     fn supply(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32, branch: &Instruction) {
+        let args = self.old.args(branch);
+        self.supply_each(b, mapping, start, |merge| args[merge.position as usize]);
+    }
+
+    fn supply_each(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32, old: impl Fn(&Merge) -> Value) {
         for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
-            let parts = mapping.parts(b, self.old.args(branch)[merge.position as usize], merge.value);
-            (0..).zip(parts).for_each(|(part, value)| b.set(merge.first.plus(part), value));
+            let parts = mapping.parts(b, old(merge), merge.value);
+            (0..).zip(&parts).for_each(|(part, &value)| b.set(merge.first.plus(part), value));
         }
     }
 
     fn receive(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32) {
         for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
-            let parts: Parts<Value> = (0..merge.parts).map(|part| b.get(merge.first.plus(part))).collect();
+            let mut parts = Parts::new();
+            (0..merge.parts).for_each(|part| parts.push(b.get(merge.first.plus(part))));
             mapping.define(b, merge.value, &parts);
         }
     }
