@@ -252,7 +252,7 @@ impl Parser<'_> {
         self.named_member(cursors.last().ok_or(Abandoned)?.ty, name, pos).ok_or(Abandoned)?;
         while let Some(cursor) = cursors.last_mut() {
             let members = &self.types.as_record(cursor.ty).ok_or(Abandoned)?.members;
-            let holds_it = |ty| self.types.as_record(ty).is_some_and(|inner| self.find_member(inner, name).is_some());
+            let holds_it = |ty| self.types.as_record(ty).is_some_and(|inner| inner.by_name.contains_key(&name));
             let index = members.iter().position(|it| it.name.map_or_else(|| holds_it(it.ty), |own| own == name));
             cursor.index = index.ok_or(Abandoned)? as u32;
             let (member, offset) = (members[cursor.index as usize], cursor.offset);

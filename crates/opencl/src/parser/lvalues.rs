@@ -5,7 +5,7 @@ use tephrite_source::{Name, Pos};
 
 use super::Parser;
 use crate::tree::{Expr, ExprId, ExprKind, Storage};
-use crate::types::{Kind, Member, Record, Scalar, Type};
+use crate::types::{Kind, Member, Scalar, Type};
 use crate::{arithmetic, spelling, warnings};
 
 type Lanes = SmallVec<[u32; 16]>;
@@ -216,7 +216,7 @@ impl Parser<'_> {
     /// A member of an object of type `ty`, with the object's qualifiers. Reports it if there is none.
     pub(super) fn named_member(&mut self, ty: Type, name: Name, pos: Pos) -> Option<Member> {
         let record = self.types.as_record(ty);
-        let found = record.and_then(|record| self.find_member(record, name));
+        let found = record.and_then(|record| record.by_name.get(&name).copied());
         if found.is_none() && !ty.is_error() {
             let names = record.iter().flat_map(|record| &record.members).filter_map(|member| member.name);
             let help = spelling::suggestion(self.text(name), names.map(|name| self.text(name)));
@@ -225,17 +225,6 @@ impl Parser<'_> {
             self.error(pos, message).help = help;
         }
         found.map(|member| Member { ty: member.ty.within(ty), ..member })
-    }
-
-    /// Looks in anonymous members too.
-    pub(super) fn find_member(&self, record: &Record, name: Name) -> Option<Member> {
-        record.members.iter().find_map(|member| match member.name {
-            Some(own) => (own == name).then_some(*member),
-            None => {
-                let inner = self.find_member(self.types.as_record(member.ty)?, name)?;
-                Some(Member { ty: inner.ty.within(member.ty), offset: member.offset + inner.offset, ..inner })
-            }
-        })
     }
 
     fn swizzle(&mut self, mut vector: ExprId, mut lanes: Lanes, pos: Pos) -> ExprId {

@@ -1,6 +1,6 @@
 //! Structs, unions and enumerations, and the layout of their members (C99 6.7.2.1 to 6.7.2.3).
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tephrite_source::{Name, Pos, TokenKind};
 
 use super::declarators::Naming;
@@ -125,7 +125,9 @@ impl Parser<'_> {
         }
         self.close_brace(opening)?;
         self.attributes(&mut attributes)?;
-        self.check_fields(&fields);
+        if let Some(open) = fields.iter().rev().skip(1).find(|field| !self.types.is_complete(field.ty)) {
+            self.error(open.pos, "only the last member can be an array without a length");
+        }
         let rules = Rules {
             is_packed: has_attribute(&attributes, &AttributeKind::Packed),
             alignment: requested_alignment(&attributes),
@@ -186,30 +188,26 @@ impl Parser<'_> {
         self.invalid_type(pos, format!("a member cannot have the type `{}`{problem}", self.spell(ty)))
     }
 
-    fn check_fields(&mut self, fields: &[Field]) {
-        let mut seen = FxHashSet::with_capacity_and_hasher(fields.len(), Default::default());
-        let mut pending = Vec::new();
-        for (index, field) in fields.iter().enumerate() {
-            if index + 1 < fields.len() && !self.types.is_complete(field.ty) {
-                self.error(field.pos, "only the last member can be an array without a length");
-            }
-            pending.push((field.name, field.ty));
-            while let Some((name, ty)) = pending.pop() {
-                match (name, self.types.as_record(ty)) {
-                    (None, Some(record)) => pending.extend(record.members.iter().map(|inner| (inner.name, inner.ty))),
-                    (Some(name), _) if !seen.insert(name) => {
-                        let message = format!("there is already a member named `{}`", self.text(name));
-                        self.error(field.pos, message);
-                    }
-                    _ => {}
-                }
-            }
+    /// Makes a member, or all those of an anonymous one, known by name.
+    fn name_member(&mut self, record: &mut Record, member: Member, pos: Pos) {
+        let inner = self.types.as_record(member.ty).filter(|_| member.name.is_none());
+        let moved = |inner: &Member| Member {
+            ty: inner.ty.within(member.ty),
+            offset: member.offset.wrapping_add(inner.offset),
+            ..*inner
+        };
+        let members = inner.iter().flat_map(|inner| inner.by_name.values()).map(moved).chain([member]);
+        let repeated = members.filter_map(|member| record.by_name.insert(member.name?, member)?.name).min();
+        if let Some(name) = repeated {
+            let message = format!("there is already a member named `{}`", self.text(name));
+            self.error(pos, message);
         }
     }
 
     fn lay_out(&mut self, id: RecordId, fields: &[Field], rules: Rules, pos: Pos, rebuilt: &mut Rebuilt) {
         let mut record = std::mem::take(self.types.record_mut(id));
         record.alignment = rules.alignment.unwrap_or(1).max(if rules.layout == Some(Layout::Std140) { 16 } else { 1 });
+        record.by_name.reserve(fields.len());
         let mut size = 0_u64;
         for field in fields {
             let mut ty = rules.layout.map_or(field.ty, |layout| self.rebuild(field.ty, layout, field.pos, rebuilt));
@@ -226,12 +224,16 @@ impl Parser<'_> {
             record.alignment = record.alignment.max(alignment);
             record.has_const_member |= ty.is_const() || inner.is_some_and(|inner| inner.has_const_member);
             record.depth = record.depth.max(1 + inner.map_or(0, |inner| inner.depth));
-            record.members.push(Member { name: field.name, ty, offset: offset as u32 });
+            let member = Member { name: field.name, ty, offset: offset as u32 };
+            record.members.push(member);
+            self.name_member(&mut record, member, field.pos);
         }
         size = size.next_multiple_of(record.alignment.into());
         if size > MAX_OBJECT_SIZE {
             self.too_large("type", pos);
-            record.members.iter_mut().for_each(|member| (member.ty, member.offset) = (Type::ERROR, 0));
+            for member in record.members.iter_mut().chain(record.by_name.values_mut()) {
+                (member.ty, member.offset) = (Type::ERROR, 0);
+            }
             size = 0;
         }
         (record.size, record.is_complete, record.layout) = (size as u32, true, rules.layout);

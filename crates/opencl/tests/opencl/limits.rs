@@ -5,7 +5,7 @@ use tephrite_opencl::Options;
 use crate::compile;
 
 /// Frames are several times larger without optimization.
-const STACK: usize = if cfg!(debug_assertions) { 4 << 20 } else { 512 << 10 };
+const STACK: usize = if cfg!(debug_assertions) { 4 << 20 } else { 1536 << 10 };
 const LONG: usize = 20_000;
 
 /// The first error.
