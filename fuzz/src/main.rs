@@ -3,6 +3,8 @@
 //! With `FUZZ_VALIDATE` set, each module that compiles must also pass `spirv-val`.
 #![no_main]
 
+mod arguments;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
@@ -26,6 +28,7 @@ fuzz_target!(|input: &[u8]| match READER.as_str() {
     "preprocessor" => _ = Compiler::new(&Options::default()).preprocess(source(input)),
     "assembly" => tephrite::read_module(Source::new("input", input)).iter().for_each(|words| read_binary(words)),
     "binary" => spirv::from_bytes(input).iter().for_each(|words| read_binary(words)),
+    "arguments" => arguments::read(input),
     other => panic!("there is no reader `{other}`"),
 });
 

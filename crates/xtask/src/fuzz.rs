@@ -17,7 +17,7 @@ const INSTRUMENTATION: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-cov
 pub fn run(arguments: &[String]) -> Result {
     let [reader, seconds, flags @ ..] = arguments else { return Err("expected READER SECONDS".into()) };
     let extensions = match reader.as_str() {
-        "opencl" | "preprocessor" => "cl",
+        "opencl" | "preprocessor" | "arguments" => "cl",
         "glsl" => crate::glsl::STAGES,
         "assembly" | "binary" => "spvasm",
         _ => return Err(format!("there is no reader `{reader}`").into()),
@@ -76,6 +76,19 @@ fn seed(reader: &str, path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(match reader {
         "assembly" => Some(text),
         "binary" => tephrite_spirv::assemble(&text, &Default::default()).ok().map(|it| tephrite_spirv::to_bytes(&it)),
+        "arguments" => {
+            String::from_utf8_lossy(&text).lines().find_map(|line| line.strip_prefix("// run: ")).map(|words| {
+                let header = "{'descr': '<u2', 'fortran_order': True, 'shape': (2, 2), }";
+                [
+                    words.as_bytes(),
+                    b" float2=a.npy\n\x93NUMPY\x01\0",
+                    &[header.len() as u8, 0],
+                    header.as_bytes(),
+                    &[1; 8],
+                ]
+                .concat()
+            })
+        }
         _ => {
             let mut seed = format!("// input.{}\n", path.extension().unwrap_or_default().display());
             for line in String::from_utf8_lossy(&text).lines() {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::{Element, Number, Scalar, for_each_item, npy, picture};
+use super::{Description, Element, Number, Scalar, for_each_item, npy, picture};
 use crate::error::{Error, Result, fail};
 use crate::gpu::ChannelOrder;
 
@@ -50,6 +50,11 @@ impl Array {
         })?;
         check_whole_elements(&element, count)?;
         Array::from_bytes(element, bytes)
+    }
+
+    /// What the text of an argument means for a pointer to `declared`, such as `1,2,3`, `zeros:4x4` or `data.npy`.
+    pub fn from_argument(text: &str, declared: Option<&Element>) -> Result<Array> {
+        Description::parse("", text, Path::new(""))?.to_array(declared)
     }
 
     /// The type of the elements.

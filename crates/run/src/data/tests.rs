@@ -13,7 +13,7 @@ fn show(array: Result<Array>) -> String {
 
 /// An argument for a pointer to `declared`.
 fn buffer(text: &str, declared: &str) -> String {
-    show(Description::parse("x", text, "".as_ref()).and_then(|it| it.to_array(Element::from_name(declared).as_ref())))
+    show(Array::from_argument(text, Element::from_name(declared).as_ref()))
 }
 
 /// A file that lasts as long as the value.
@@ -182,7 +182,7 @@ fn png_files_of_every_kind_are_read() {
 #[test]
 fn saved_files_read_back() {
     let round_trip = |text: &str, name: &str, declared| {
-        let array = Description::parse("x", text, "".as_ref()).unwrap().to_array(None).unwrap();
+        let array = Array::from_argument(text, None).unwrap();
         array
             .encode(name.as_ref())
             .map_or_else(|error| error.to_string(), |file| File::new(name, &file).read("", declared))
