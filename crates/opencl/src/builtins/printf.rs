@@ -25,13 +25,19 @@ pub(super) fn emit(site: &mut Site, params: &[types::Type], arguments: &[Value])
             _ => argument,
         };
         let start = words.len();
-        for lane in builder.lanes_of(value) {
-            let lane = match builder.type_of(lane) {
-                Type::F16 => builder.emit(Op::FConvert, Type::F32, &[lane]),
-                Type::U8 | Type::U16 => builder.resize(Type::U32, lane, is_signed(ty)),
-                _ => lane,
-            };
-            let bits = builder.bitcast(Type::U32.with_lanes(builder.type_of(lane).bits() / 32), lane);
+        let value = match builder.type_of(value) {
+            Type::F16 => builder.emit(Op::FConvert, Type::F32, &[value]),
+            Type::U8 | Type::U16 => builder.resize(Type::U32, value, is_signed(ty)),
+            _ => value,
+        };
+        // A vector's narrow lanes are packed, as clvk reads them.
+        let lane = builder.type_of(value).scalar();
+        let per_word = (32 / lane.bits()).max(1) as usize;
+        for lanes in builder.lanes_of(value).chunks(per_word) {
+            let mut lanes = lanes.to_vec();
+            lanes.resize(per_word, builder.zero(lane));
+            let packed = builder.vector(&lanes);
+            let bits = builder.bitcast(Type::U32.with_lanes(lane.bits().div_ceil(32)), packed);
             words.extend(builder.lanes_of(bits));
         }
         argument_sizes.push(4 * (words.len() - start) as u32);
