@@ -17,13 +17,14 @@ fn in_workspace(path: &str) -> PathBuf {
 }
 
 fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
-    let (mut samples, mut wanted_device, mut formats) = (None, None, Vec::new());
+    let (mut samples, mut wanted_device, mut flags, mut formats) = (None, None, String::new(), Vec::new());
     let mut functions: Vec<&Function> = Vec::new();
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or_else(|| format!("{argument} needs a value"));
         match argument.as_str() {
             "--samples" => samples = Some(value()?.parse::<usize>()?),
             "--device" => wanted_device = Some(value()?),
+            "--flags" => flags = value()?,
             word => {
                 let known = formats.len() + functions.len();
                 formats.extend(Format::ALL.into_iter().filter(|format| format.name() == word));
@@ -34,7 +35,8 @@ fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
             }
         }
     }
-    let is_full = samples.is_none() && wanted_device.is_none() && formats.is_empty() && functions.is_empty();
+    let is_full =
+        samples.is_none() && wanted_device.is_none() && flags.is_empty() && formats.is_empty() && functions.is_empty();
     if formats.is_empty() {
         formats = vec![Format::Float, Format::Double, Format::Half];
     }
@@ -45,7 +47,10 @@ fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
     let vulkan = Vulkan::load(Settings { robust_access: false, ..Settings::default() })?;
     let adapters =
         if wanted_device.is_some() { vec![vulkan.pick(wanted_device.as_deref())?] } else { vulkan.adapters()? };
-    let mut subjects = adapters.iter().map(|adapter| Ok(Subject::new(&adapter.open()?))).collect::<Result<Vec<_>>>()?;
+    let mut subjects = adapters
+        .iter()
+        .map(|adapter| Ok(Subject { flags: flags.clone(), ..Subject::new(&adapter.open()?) }))
+        .collect::<Result<Vec<_>>>()?;
     let drivers: String = adapters.iter().map(|adapter| format!("- {adapter}\n")).collect();
     // Loosening assumes results that are rounded correctly, which lavapipe's are.
     subjects.extend(subjects.iter().find(|subject| subject.name == "llvmpipe").map(Subject::loosened));

@@ -34,7 +34,8 @@ fn double_is_within_its_bounds() {
 #[test]
 fn relaxed_functions_are_near_on_everyday_arguments() {
     let rig = Rig::new();
-    let subject = Subject { flags: "-cl-fast-relaxed-math", ..Subject::new(rig.device(Driver::SwiftShader)) };
+    let subject =
+        Subject { flags: "-cl-fast-relaxed-math".to_owned(), ..Subject::new(rig.device(Driver::SwiftShader)) };
     let values = [-3.0, -1.875, -0.75, -0.125, 0.0625, 0.375, 1.0, 2.0, 2.875];
     let input = |x: f64, y: f64| Input { format: Format::Float, x, y, z: 0.5, n: y as i32 };
     let inputs: Vec<Input> = values.iter().flat_map(|&x| values.map(|y| input(x, y))).collect();

@@ -104,7 +104,7 @@ const COMMANDS: &[Command] = &[
     },
     Command {
         name: "accuracy",
-        arguments: "[--samples COUNT] [--device NAME] [TYPE...] [FUNCTION...]",
+        arguments: "[--samples COUNT] [--device NAME] [--flags TEXT] [TYPE...] [FUNCTION...]",
         purpose: "Measure the math functions on every Vulkan device; with no arguments, rewrite docs/accuracy.md",
         run: |arguments| delegate("tephrite-numerics", "accuracy", arguments),
     },

@@ -15,7 +15,7 @@ pub struct Subject {
     /// Whether divisions and square roots are made about as wrong as Vulkan allows.
     pub is_loosened: bool,
     /// Build options.
-    pub flags: &'static str,
+    pub flags: String,
 }
 
 pub struct Kernel {
@@ -28,7 +28,7 @@ pub struct Kernel {
 impl Subject {
     pub fn new(device: &Device) -> Subject {
         let name = device.adapter().name().split(" (").next().unwrap_or_default().trim_end_matches(" Device");
-        Subject { name: name.to_owned(), device: device.clone(), is_loosened: false, flags: "" }
+        Subject { name: name.to_owned(), device: device.clone(), is_loosened: false, flags: String::new() }
     }
 
     pub fn loosened(&self) -> Subject {
