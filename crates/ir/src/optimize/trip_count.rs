@@ -11,9 +11,10 @@ const MAX_TESTS: usize = 4;
 
 /// A condition on which a loop is left, and the value that leaves it.
 pub(super) type ExitTest = (Value, bool);
+pub(super) type ExitTests = SmallVec<[ExitTest; MAX_TESTS]>;
 
 /// The `if`s directly in a loop that do nothing but leave it in one of their arms.
-pub(super) fn exit_tests(body: &Body, liveness: &Liveness, repeat: &Construct) -> SmallVec<[ExitTest; MAX_TESTS]> {
+pub(super) fn exit_tests(body: &Body, liveness: &Liveness, repeat: &Construct) -> ExitTests {
     let next_live =
         |from: usize| (from..).find(|&index| liveness.is_live(index) && body.instructions[index].op != Op::Carried);
     let leaves = |arm: usize| {

@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::objects::{Objects, Place};
-use super::trip_count::{ExitTest, count_rounds, exit_tests};
+use super::trip_count::{ExitTest, ExitTests, count_rounds, exit_tests};
 use crate::{Body, Construct, Hint, Liveness, Op, Pool, Value};
 
 /// The most instructions that a loop may become: to free an array, because the source asks, and for no reason.
@@ -19,8 +19,9 @@ const MAX_SOURCES: usize = 32;
 /// What is assumed of a loop whose count will be known once the loops around it are unrolled.
 const ASSUMED_ROUNDS: usize = 4;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Loop {
+    tests: ExitTests,
     /// Whether an array asks for it, and whether it can be granted.
     is_wanted: bool,
     fits: bool,
@@ -37,7 +38,10 @@ pub(super) fn choose(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Ob
         return Vec::new();
     }
     let mut loops = vec![Loop::default(); body.constructs.len()];
-    let mut needs = needs_of_arrays(pool, body, liveness, objects);
+    for (it, construct) in loops.iter_mut().zip(&body.constructs).filter(|(_, it)| !it.continues.is_empty()) {
+        it.tests = exit_tests(body, liveness, construct);
+    }
+    let mut needs = needs_of_arrays(pool, body, &loops, objects);
     needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);
     measure(pool, body, liveness, &mut loops);
 
@@ -75,22 +79,22 @@ fn measure(pool: &Pool, body: &Body, liveness: &Liveness, loops: &mut [Loop]) {
         match instruction.op {
             Op::Loop => outer.push((std::mem::take(&mut size), std::mem::take(&mut has_barrier))),
             Op::End if !body.construct(instruction.construct()).continues.is_empty() => {
-                let (construct, it) =
-                    (body.construct(instruction.construct()), &mut loops[instruction.immediate as usize]);
+                let (construct, id) = (body.construct(instruction.construct()), instruction.immediate);
+                let of_others = |counters: SmallVec<[u32; 4]>| counters.iter().any(|&other| other != id);
+                let is_bounded_by_outer = |test: &ExitTest| counters_behind(body, loops, test.0).is_some_and(of_others);
+                let it = &loops[id as usize];
+                let may_wait =
+                    it.is_wanted && !has_barrier && !outer.is_empty() && it.tests.iter().any(is_bounded_by_outer);
+                let it = &mut loops[id as usize];
                 it.round_size = size;
                 if liveness.is_live(construct.start as usize) {
                     let limit = size_limit(it, construct.hint);
                     let most_rounds = (limit / size.max(1) + 1).min(if has_barrier { 1 } else { MAX_ROUNDS });
-                    let tests = exit_tests(body, liveness, construct);
-                    it.rounds = count_rounds(pool, body, construct, &tests, most_rounds).unwrap_or(0);
-                    let waits = it.rounds == 0 && it.is_wanted && !has_barrier && !outer.is_empty() && {
-                        let of_others = |loops: SmallVec<[u32; 4]>| loops.iter().any(|&id| id != instruction.immediate);
-                        tests.iter().any(|test| counters_behind(body, liveness, test.0).is_some_and(of_others))
-                    };
-                    // The last round of a `for` loop ends at its test.
-                    let whole_rounds = it.rounds.saturating_sub(starts_with_test(body, construct, &tests).into());
-                    it.size = size * if waits { ASSUMED_ROUNDS } else { whole_rounds as usize };
-                    it.fits = (it.rounds > 0 || waits) && it.size <= limit;
+                    it.rounds = count_rounds(pool, body, construct, &it.tests, most_rounds).unwrap_or(0);
+                    // The last round of a loop that tests first ends at its test.
+                    let whole_rounds = it.rounds.saturating_sub(starts_with_test(body, construct, &it.tests).into());
+                    it.size = size * if it.rounds == 0 { ASSUMED_ROUNDS } else { whole_rounds as usize };
+                    it.fits = (it.rounds > 0 || may_wait) && it.size <= limit;
                 }
                 let (before, barrier_before) = outer.pop().unwrap_or_default();
                 (size, has_barrier) = (before + if it.fits { it.size } else { size }, has_barrier | barrier_before);
@@ -110,7 +114,7 @@ fn starts_with_test(body: &Body, repeat: &Construct, tests: &[ExitTest]) -> bool
 }
 
 /// For each array that unrolling could free, the loops that it would take.
-fn needs_of_arrays(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Objects) -> Vec<Vec<u32>> {
+fn needs_of_arrays(pool: &Pool, body: &Body, all: &[Loop], objects: &Objects) -> Vec<Vec<u32>> {
     let needs = objects.list.iter().map(|object| objects.is_worth_freeing(pool, body, object).then(Vec::new));
     let mut needs: Vec<Option<Vec<u32>>> = needs.collect();
     for &index in &objects.accesses {
@@ -121,7 +125,7 @@ fn needs_of_arrays(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Obje
             };
             let need = &mut needs[place.object as usize];
             *need = need.take().and_then(|mut loops| {
-                loops.extend(counters_behind(body, liveness, address)?);
+                loops.extend(counters_behind(body, all, address)?);
                 Some(loops)
             });
         }
@@ -130,7 +134,7 @@ fn needs_of_arrays(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Obje
 }
 
 /// The loops from whose counters a value is computed, with those that bound them, if it depends on nothing else.
-fn counters_behind(body: &Body, liveness: &Liveness, value: Value) -> Option<SmallVec<[u32; 4]>> {
+fn counters_behind(body: &Body, all: &[Loop], value: Value) -> Option<SmallVec<[u32; 4]>> {
     let (mut sources, mut loops): (SmallVec<[Value; MAX_SOURCES]>, SmallVec<[u32; 4]>) =
         (smallvec![value], smallvec![]);
     let mut visited = 0;
@@ -148,8 +152,7 @@ fn counters_behind(body: &Body, liveness: &Liveness, value: Value) -> Option<Sma
                 body.incoming(definition).for_each(&mut add);
                 if !loops.contains(&definition.immediate) {
                     loops.push(definition.immediate);
-                    let (first_test, _) =
-                        *exit_tests(body, liveness, body.construct(definition.construct())).first()?;
+                    let (first_test, _) = *all[definition.immediate as usize].tests.first()?;
                     // One side of `&&` is enough to end the loop.
                     let both = body.definition(first_test).filter(|test| matches!(test.op, Op::And | Op::Or));
                     if both.is_none() {

@@ -122,8 +122,18 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self) -> Parsed<()> {
-        const KEYWORDS: [&str; 9] =
-            ["address_bits", "spec", "opaque", "struct", "intrinsic", "format", "global", "entry", "function"];
+        const KEYWORDS: [&str; 10] = [
+            "address_bits",
+            "spec",
+            "opaque",
+            "struct",
+            "intrinsic",
+            "format",
+            "global",
+            "entry",
+            "callback",
+            "function",
+        ];
         match self.tokens.take("a declaration", |token| KEYWORDS.contains(&token).then_some(token))? {
             "address_bits" => {
                 let read = |token: &str| token.parse().ok().filter(|bits| matches!(bits, 32 | 64));
@@ -167,6 +177,7 @@ impl Parser<'_> {
                 let (location, modes, interface, kernel) = Default::default();
                 self.module.entry_points.push(EntryPoint { name, location, model, function, modes, interface, kernel });
             }
+            "callback" => self.function_name().map(|id| self.module.callbacks.push(id))?,
             _ => self.function()?,
         }
         Ok(())
@@ -310,14 +321,7 @@ impl Parser<'_> {
                 let (bits, ty) = (self.within(["[", "]"], |p| p.tokens.number())?, self.type_suffix()?);
                 Ok(self.module.pool.opaque_scalar(ty, bits))
             }
-            "function" => {
-                let count = self.module.functions.len();
-                let function = FunctionId(self.within(["[", "]"], |p| p.tokens.number_below(count))?);
-                if !self.module.callbacks.contains(&function) {
-                    self.module.callbacks.push(function);
-                }
-                Ok(self.module.pool.function_operand(function))
-            }
+            "function" => self.function_name().map(|id| self.module.pool.function_operand(id)),
             "spec_op" => {
                 let (opcode, operands) = (self.within(["[", "]"], |p| p.tokens.number())?, members(self)?);
                 self.type_suffix().map(|ty| self.module.pool.spec_operation(ty, opcode, &operands))

@@ -18,6 +18,7 @@ impl Display for Module {
         for entry in &self.entry_points {
             writeln!(f, "entry {:?} {} @{}", entry.name, entry.model, printer.functions[entry.function.0 as usize])?;
         }
+        self.callbacks.iter().try_for_each(|id| writeln!(f, "callback @{}", printer.functions[id.0 as usize]))?;
         let mut reached = self.callees_first();
         reached.sort_unstable();
         for id in reached {
@@ -222,7 +223,9 @@ impl<'a> Printer<'a> {
             (ConstantKind::Composite(list), _) => write!(f, "{{{}}}", members(list))?,
             (ConstantKind::OpaqueScalar(bits), _) => write!(f, "opaque_scalar[{bits}]")?,
             (ConstantKind::Type(operand), _) => return write!(f, "type {}", self.ty(operand)),
-            (ConstantKind::Function(function), _) => return write!(f, "function[{}]", function.0),
+            (ConstantKind::Function(function), _) => {
+                return write!(f, "function @{}", self.functions[function.0 as usize]);
+            }
             (ConstantKind::SizeOf(operand), _) => return write!(f, "size_of {}", self.ty(operand)),
             (ConstantKind::Null, _) => f.write_str("null")?,
             (ConstantKind::Undefined, _) => f.write_str("undefined")?,

@@ -57,3 +57,10 @@ fn damaged_text_never_panics() {
     }
     assert!(refused > 100, "only {refused} were refused");
 }
+
+#[test]
+fn a_byte_order_mark_and_line_ends_change_nothing() {
+    let text = Generator::program(1, false).build().to_string();
+    let saved_on_windows = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    assert_eq!(run("", &saved_on_windows).unwrap().to_string(), text);
+}

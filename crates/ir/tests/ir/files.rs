@@ -64,3 +64,10 @@ fn passes_give_what_the_files_say() {
         expect_file![path].assert_eq(&format!("{input}\n{DIVIDER}{}", output.trim_start()));
     }
 }
+
+#[test]
+fn the_manual_shows_a_valid_module() {
+    let manual = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/ir.md")).unwrap();
+    let example = manual.split("```").find_map(|block| block.strip_prefix("text")).expect("a module");
+    assert_eq!(run("optimize", example).unwrap().functions[0].name, "sum");
+}

@@ -99,3 +99,14 @@ fn deep_nesting_takes_linear_time() {
         )
     });
 }
+
+#[test]
+fn many_indexed_accesses_in_a_loop_take_linear_time() {
+    check_linear(|count| {
+        let start = "%a: address = local[64, 4]\nloop[l] 0\n%i: u32 = carried\n%e: address = offset[4] %a, %i\n".into();
+        let end =
+            "%j: u32 = iadd %i, 1\n%m: bool = ult %j, 9\nif[t] %m\ncontinue[l] %j\nelse\nbreak[l]\nend\nend\n".into();
+        let accesses = (0..count).map(|at| format!("%v{at}: u32 = load %e\nstore %p, %v{at}\n"));
+        function([start].into_iter().chain(accesses).chain([end]))
+    });
+}
