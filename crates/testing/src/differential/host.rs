@@ -9,7 +9,7 @@ use crate::tools::output_of;
 const PRELUDE: &str = include_str!("host_prelude.h");
 const MAIN: &str = include_str!("host_main.c");
 
-/// For each sample, the bytes of its arguments afterwards, or `None` if it ran for too long.
+/// For each sample, the bytes of its arguments afterwards, or `None` if it ran too long or is csmith's and trapped.
 pub(super) fn run(samples: &[Sample], folder: &Path) -> Result<Vec<Option<Vec<Vec<u8>>>>, String> {
     let mut programs = PRELUDE.to_owned() + &conversions();
     let (mut cases, mut input) = (String::new(), Vec::new());

@@ -1,9 +1,10 @@
 // Runs kernels that clang has compiled for the host, with a thread for each work-item.
 //
 // For each program, the input holds the numbers of work-items and of arguments, then each argument's size and bytes.
-// The output holds a byte that says whether the program ended, then the bytes of its arguments.
+// The output holds a byte that says whether the program ended well, then the bytes of its arguments.
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,8 @@ int tick(void) {
     return 0;
 }
 
+static void give_up(int signal) { pthread_exit(NULL); }
+
 static void *work_item(void *id) {
     item = (uintptr_t)id;
     run_program(program, arguments);
@@ -44,6 +47,12 @@ int main(void) {
             if (fread(arguments[i], 1, sizes[i], stdin) != sizes[i])
                 return 1;
         }
+        // csmith's programs, which have one work-item, may point into packed structs, and are then left out. A trap in
+        // one of our own programs is a fault of the generator.
+        struct sigaction on_trap = {.sa_handler = counts[0] == 1 ? give_up : SIG_DFL};
+        sigaction(SIGILL, &on_trap, NULL);
+        sigaction(SIGTRAP, &on_trap, NULL);
+
         pthread_t threads[MAX_ITEMS];
         int ended = 1;
         pthread_barrier_init(&meeting, NULL, counts[0]);
