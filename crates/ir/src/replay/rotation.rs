@@ -10,7 +10,7 @@ use crate::{Builder, Construct, Effects, Instruction, Op, Pool, Type, Value};
 /// The most live instructions in a header, and the most of any kind.
 const MAX_HEADER: usize = 12;
 const MAX_HEADER_SPAN: usize = 96;
-/// The longest loop that is searched for writes.
+/// The longest loop that is searched for writes and barriers.
 const MAX_SEARCHED: usize = 512;
 
 #[derive(Clone, Copy)]
@@ -75,6 +75,25 @@ impl<'a> Replay<'a> {
         (self.old.list(repeat.continues) == [Value::from_index(last)] && !ends_in_test).then_some(test)
     }
 
+    /// Whether a loop is short, has no barrier, and compares a counter with something that it need not load. lavapipe
+    /// runs such a loop faster as it stands.
+    fn is_plain_count(&self, repeat: &Construct, test: usize) -> bool {
+        let (old, start) = (self.old, repeat.start as usize);
+        let is_counter = |&value: &Value| {
+            let carried = old.definition(value).filter(|definition| definition.op == Op::Carried);
+            let step = carried.and_then(|carried| old.definition(old.incoming(carried).last()?));
+            step.is_some_and(|step| matches!(step.op, Op::IAdd | Op::Offset) && old.args(step).contains(&value))
+        };
+        let condition = old.definition(old.args(&old.instructions[test])[0]);
+        condition.is_some_and(|condition| old.args(condition).iter().any(is_counter))
+            && self.live_in(start..test).all(|(_, instruction)| instruction.op != Op::Load)
+            && self.searchable(repeat).is_some_and(|inside| inside.iter().all(|it| it.op != Op::Barrier))
+    }
+
+    fn searchable(&self, repeat: &Construct) -> Option<&'a [Instruction]> {
+        Some(&self.old.instructions[repeat.start as usize..repeat.end as usize]).filter(|it| it.len() <= MAX_SEARCHED)
+    }
+
     /// Starts the copy of a loop's header that goes before it, if the loop can be rotated.
     pub(super) fn begin_rotation(
         &mut self,
@@ -83,7 +102,7 @@ impl<'a> Replay<'a> {
         opening: &Instruction,
     ) -> Option<()> {
         let (id, repeat) = (opening.immediate, self.old.construct(opening.construct()));
-        let test = self.movable_test(b, id, repeat)?;
+        let test = self.movable_test(b, id, repeat).filter(|&test| !self.is_plain_count(repeat, test))?;
         let (exit, stays_if) = self.exit_of(&self.old.instructions[test], id)?;
         let (results, carried) = (self.declare(b, mapping, repeat.results), self.declare(b, mapping, repeat.carried));
         let header = self.declare_each(b, mapping, self.live_in(repeat.start as usize + 1..test));
@@ -139,7 +158,6 @@ impl<'a> Replay<'a> {
     }
 
     fn only_reads(&self, pool: &Pool, repeat: &Construct) -> bool {
-        let inside = &self.old.instructions[repeat.start as usize..repeat.end as usize];
-        inside.len() <= MAX_SEARCHED && inside.iter().all(|instruction| instruction.effects(pool) != Effects::Writes)
+        self.searchable(repeat).is_some_and(|inside| inside.iter().all(|it| it.effects(pool) != Effects::Writes))
     }
 }

@@ -431,11 +431,10 @@ impl Generator {
         };
         let (bound, limit_name) = self.name(Role::Counter, Type::U32);
         let (name, counter) = self.name(Role::Counter, Type::U32);
-        let test = Statement::If(
-            plain(Op::ULt, Type::BOOL, [counter.clone(), limit_name]),
-            Vec::new(),
-            vec![Statement::Break(0)],
-        );
+        // A loop that compares its counter itself is not rotated.
+        let compared = with(Op::And, counter.clone(), self.random.pick(&[u64::MAX, 0xFF]));
+        let test =
+            Statement::If(plain(Op::ULt, Type::BOOL, [compared, limit_name]), Vec::new(), vec![Statement::Break(0)]);
         let mut body =
             vec![Statement::Block(self.breakable(depth, 2)), Statement::Set(name, with(Op::IAdd, counter, 1))];
         body.insert(self.random.pick(&[0, 0, 2]), test);
