@@ -66,6 +66,15 @@ fn constants_that_give_sizes_are_fixed_and_others_are_overrides() {
 }
 
 #[test]
+fn texel_buffers_are_folded_into_rows() {
+    let body = "layout(binding = 0) uniform utextureBuffer from; layout(binding = 1, r32ui) writeonly uniform uimageBuffer to;
+        layout(binding = 2) uniform sampler any;
+        void main() { imageStore(to, imageSize(to) - 1, texelFetch(usamplerBuffer(from, any), int(gl_WorkGroupID.x))); }";
+    let text = result("comp", body, Language::Wgsl, &Options::default());
+    assert_holds(&text, &["texture_2d<u32>", "texture_storage_2d<r32uint,write>", " % ", " / ", " * "]);
+}
+
+#[test]
 fn wrong_options_are_refused() {
     let setting =
         |key: &str, value: &str| Options { constants: vec![(key.into(), value.into())], ..Options::default() };

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use tephrite::spirv::Reflection;
-use tephrite::spirv::reflect::DescriptorType;
+use tephrite::spirv::reflect::DescriptorType::{StorageImage, StorageTexelBuffer, UniformTexelBuffer};
 use tephrite_run::{Error, Program, Specialization};
 use tephrite_translate::{Language, Options, translate};
 
@@ -54,12 +54,13 @@ pub fn run(rig: &Rig, path: &Path) -> Result<bool, String> {
         other => other?,
     };
     let reflection = tephrite::spirv::reflect(&words).map_err(|error| error.to_string())?;
-    // WGSL fixes the format of a storage image, and the tests use many.
+    // WGSL fixes the format of a storage image, and the tests use many. A texel buffer becomes another descriptor.
     let mut bindings = reflection.variables.iter().filter_map(|variable| reflection.binding(variable));
-    let writes_images = bindings.any(|binding| binding.descriptor_type == DescriptorType::StorageImage);
+    let needs_other_images = bindings
+        .any(|binding| matches!(binding.descriptor_type, StorageImage | UniformTexelBuffer | StorageTexelBuffer));
     match translate(&words, Language::Wgsl, &Options::default()) {
         Err(error) if !error.0.starts_with("WebGPU has no") => return Err(error.0),
-        Ok(_) if !writes_images && reflection.kernels.len() == reflection.entry_points.len() => {}
+        Ok(_) if !needs_other_images && reflection.kernels.len() == reflection.entry_points.len() => {}
         _ => return Ok(false),
     }
     // The validation layer is not heeded: it objects to the layouts that naga gives to workgroup arrays.

@@ -22,9 +22,11 @@ fn lacks<T>(what: impl std::fmt::Display) -> Result<T> {
 }
 
 pub fn translate(mut module: Module, reflection: &Reflection, options: &Options) -> Result<String> {
+    resources::merge_query_views(&mut module, reflection);
+    let (resources, reflection) = (&reflection.resources, &tephrite_spirv::reflect(&module.to_words()?)?);
     let entries = chosen(reflection, options)?;
     module.keep_entry_point(options.entry_point.as_deref());
-    check(&module, reflection, &entries)?;
+    check(&module, reflection, resources, &entries)?;
     simplify_preamble(&mut module, &entries)?;
     let mut editor = Editor::new(module);
     constants::freeze(&mut editor, reflection)?;
@@ -38,11 +40,16 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
 }
 
 /// Names what WebGPU lacks, where naga's message would not.
-fn check(module: &Module, reflection: &Reflection, entries: &[&EntryPoint]) -> Result {
+fn check(module: &Module, reflection: &Reflection, resources: &[Resource], entries: &[&EntryPoint]) -> Result {
     for entry in entries {
         let stage = entry.execution_model;
         if ![execution_model::Vertex, execution_model::Fragment, execution_model::GLCompute].contains(&stage) {
             return lacks(format_args!("{} stage", Kind::ExecutionModel.name_of(stage)));
+        }
+        let mut views = reflection.variables_of(entry).filter_map(|variable| reflection.binding(variable));
+        let mut slots = std::collections::BTreeSet::new();
+        if let Some(second) = views.find(|view| !slots.insert(view.slot)) {
+            return lacks(format_args!("way to access a binding as several types, as `{}` does", second.variable.name));
         }
     }
     for item in module.preamble.iter().chain(&module.globals) {
@@ -60,7 +67,6 @@ fn check(module: &Module, reflection: &Reflection, entries: &[&EntryPoint]) -> R
                 }
                 capability::RayQueryKHR => return lacks("ray queries"),
                 capability::InputAttachment => return lacks("input attachments"),
-                capability::SampledBuffer | capability::ImageBuffer => return lacks("texel buffers"),
                 capability::Linkage => return lacks("linking"),
                 _ => {}
             },
@@ -69,9 +75,7 @@ fn check(module: &Module, reflection: &Reflection, entries: &[&EntryPoint]) -> R
     }
     let is_unnormalized =
         |resource: &Resource| matches!(resource, Resource::LiteralSampler { mask, .. } if mask & 1 == 0);
-    if reflection.resources.iter().any(is_unnormalized)
-        && module.globals.iter().any(|item| item.opcode == op::TypeSampler)
-    {
+    if resources.iter().any(is_unnormalized) && module.globals.iter().any(|item| item.opcode == op::TypeSampler) {
         return lacks("samplers with unnormalized coordinates");
     }
     Ok(())

@@ -4,13 +4,15 @@ use super::editor::Editor;
 use super::lacks;
 use crate::module::{Item, Module};
 use crate::{Options, Result};
-use std::collections::BTreeMap;
-use tephrite_spirv::{Id, decoration, image_format, op, storage_class};
+use std::collections::{BTreeMap, BTreeSet};
+use tephrite_spirv::reflect::{Reflection, Type};
+use tephrite_spirv::{Id, decoration, dim, image_format, image_operands, op, storage_class};
 
 pub fn adapt(editor: &mut Editor, options: &Options) -> Result {
     split_combined_samplers(editor)?;
     bind_push_constants(&mut editor.module);
     choose_image_formats(editor, options.image_format);
+    fold_texel_buffers(editor);
     adjust_decorations(editor);
     Ok(())
 }
@@ -136,6 +138,87 @@ fn choose_image_formats(editor: &mut Editor, chosen: Option<u32>) {
                 (op::TypeInt, _) => image_format::Rgba32i,
                 _ => image_format::Rgba32f,
             });
+        }
+    }
+}
+
+/// A texel buffer becomes a 2D texture of any width, which holds its texels row after row.
+fn fold_texel_buffers(editor: &mut Editor) {
+    for item in &mut editor.module.globals {
+        if let (op::TypeImage, [_, _, shape @ dim::Buffer, ..]) = (item.opcode, &mut item.operands[..]) {
+            *shape = dim::Dim2D;
+        }
+    }
+    editor.rewrite(|editor, mut item| {
+        let position = match item.opcode {
+            op::ImageFetch | op::ImageRead | op::ImageQuerySize => 2,
+            op::ImageWrite => 0,
+            _ => return editor.body.push(item),
+        };
+        let image = item.operands[position];
+        let (op::TypeImage, &[_, _, dim::Buffer, _, _, _, sampled, ..]) = editor.definition(editor.type_of(image))
+        else {
+            return editor.body.push(item);
+        };
+        let word = editor.unsigned(0);
+        let (pair, level) = (editor.intern(op::TypeVector, &[], &[word, 2]), editor.splat(word, 0));
+        let size = match sampled {
+            1 => editor.emit(op::ImageQuerySizeLod, pair, &[image, level]),
+            _ => editor.emit(op::ImageQuerySize, pair, &[image]),
+        };
+        let [width, height] = [0, 1].map(|axis| editor.emit(op::CompositeExtract, word, &[size, axis]));
+        if item.opcode == op::ImageQuerySize {
+            let count = editor.emit(op::IMul, word, &[width, height]);
+            let count = editor.bitcast(item.operands[0], count);
+            return editor.define(item.operands[1], op::CopyObject, item.operands[0], &[count]);
+        }
+        let index = editor.bitcast(word, item.operands[position + 1]);
+        let place = [op::UMod, op::UDiv].map(|opcode| editor.emit(opcode, word, &[index, width]));
+        item.operands[position + 1] = editor.emit(op::CompositeConstruct, pair, &place);
+        if item.opcode == op::ImageFetch {
+            item.operands.splice(4.., [image_operands::Lod, level]);
+        }
+        editor.body.push(item);
+    });
+}
+
+/// An image whose size is asked for through one variable, and which is read through another of another texel type,
+/// is left with the second alone.
+pub fn merge_query_views(module: &mut Module, reflection: &Reflection) {
+    let declared =
+        module.globals.iter().filter(|item| item.opcode == op::Variable && item.operands[2] != storage_class::Private);
+    let ids: Vec<Id> = declared.map(|item| item.operands[1]).collect();
+    let instructions = || module.functions.iter().flatten();
+    let loads = || instructions().filter(|item| item.opcode == op::Load).map(|item| &item.operands);
+    let sources: BTreeMap<Id, Id> = loads().map(|load| (load[1], load[2])).collect();
+    let loaded_types: BTreeMap<Id, Id> = loads().map(|load| (load[2], load[0])).collect();
+    let accesses =
+        instructions().filter(|item| !matches!(item.opcode, op::Load | op::ImageQuerySizeLod..=op::ImageQuerySamples));
+    let accessed: BTreeSet<Id> = accesses.flat_map(Item::used_ids).map(|id| *sources.get(&id).unwrap_or(&id)).collect();
+
+    let mut replacements = BTreeMap::new();
+    for entry in reflection.entry_points.iter().filter(|_| ids.len() == reflection.variables.len()) {
+        let image = |&index: &usize| {
+            let binding = reflection.binding(&reflection.variables[index])?;
+            let Type::Image(image) = reflection[binding.element] else { return None };
+            Some(((binding.slot, image.dim, image.arrayed, image.storage), ids[index]))
+        };
+        let (read, queried): (Vec<_>, Vec<_>) =
+            entry.variables.iter().filter_map(image).partition(|view| accessed.contains(&view.1));
+        let read = BTreeMap::from_iter(read);
+        replacements.extend(queried.into_iter().filter_map(|(shape, id)| Some((id, *read.get(&shape)?))));
+    }
+    for item in module.functions.iter_mut().flatten().filter(|item| item.opcode == op::Load) {
+        if let Some((&other, &ty)) =
+            replacements.get(&item.operands[2]).and_then(|other| loaded_types.get_key_value(other))
+        {
+            (item.operands[0], item.operands[2]) = (ty, other);
+        }
+    }
+    // An entry point may list a variable that it no longer uses.
+    for item in module.preamble.iter_mut().filter(|item| item.opcode == op::EntryPoint) {
+        for &index in &item.uses {
+            item.operands[index] = *replacements.get(&item.operands[index]).unwrap_or(&item.operands[index]);
         }
     }
 }

@@ -1,0 +1,164 @@
+"""Programs, and the conversion of Python values to the arguments of their kernels."""
+
+import struct
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._native import Device
+from .compiler import Include, Options, Source, compile
+from .errors import CheckError
+from .memory import Buffer, LocalMemory, Memory, default_device
+
+Size = int | Sequence[int] | None
+
+_STRUCT_CODES = {np.dtype("=" + code).str[1:]: code for code in "bBhHiIqQefd"}
+
+
+def _sizes(size: Size) -> Sequence[int]:
+    return () if size is None else (int(size),) if isinstance(size, (int, np.integer)) else size
+
+
+class _Parameter:
+    def __init__(self, ordinal: int, name: str, role: str, is_written: bool, scalars: tuple[str, int] | None) -> None:
+        self.ordinal, self.name, self.role, self.is_written = ordinal, name, role, is_written
+        self.dtype = np.dtype(scalars[0]) if scalars else None
+        self.lanes = scalars[1] if scalars else 0
+        self.packer = struct.Struct(f"={self.lanes}{_STRUCT_CODES[scalars[0]]}") if scalars else None
+
+    def pack(self, value: Any) -> bytes:
+        """The bytes of a by-value argument."""
+        if isinstance(value, bytes):
+            return value
+        if isinstance(value, (np.generic, np.ndarray)) and (value.dtype.kind == "V" or not self.packer):
+            return value.tobytes()
+        if not self.packer:
+            raise TypeError("it takes a NumPy value of the same layout, or bytes")
+        return self.packer.pack(value) if self.lanes == 1 else self.packer.pack(*value)
+
+    def check(self, dtype: np.dtype[Any]) -> None:
+        """Refuses elements that would be misread. Bytes and structs can stand for anything."""
+        wanted = self.dtype
+        if wanted is None or wanted.itemsize == 1 or dtype.kind == "V":
+            return
+        is_complex = dtype.kind == "c"
+        is_float, size = is_complex or dtype.kind == "f", dtype.itemsize // (2 if is_complex else 1)
+        if is_float != (wanted.kind == "f") or size != wanted.itemsize:
+            raise TypeError(f"it points to {wanted}, and the array holds {dtype}")
+
+
+class Kernel:
+    """One kernel of a `Program`."""
+
+    def __init__(
+        self,
+        native: _native.Program,
+        device: Device,
+        name: str,
+        signature: str,
+        count: int | None,
+        parameters: list[Any],
+    ) -> None:
+        self.name, self.signature = name, signature
+        self._native, self._device = native, device
+        self._parameters = [_Parameter(*fields) for fields in parameters]
+        self._count = max([count or 0, *(parameter.ordinal + 1 for parameter in self._parameters)])
+
+    def __repr__(self) -> str:
+        return f"<tephrite.Kernel {self.signature}>"
+
+    def __call__(
+        self, global_size: Size, local_size: Size, /, *arguments: object, global_offset: Size = None, **named: object
+    ) -> float:
+        """Runs the kernel and waits for it. Returns the device's time in seconds.
+
+        NumPy arrays are copied to the device, and back if the kernel may write to them. A sampler is words such as
+        `"linear,repeat,normalized"`. With `local_size=None`, a size is chosen.
+        """
+        values = self._bind(arguments, named) if named or len(arguments) != self._count else arguments
+        natives: list[object] = [None] * self._count
+        copies: dict[int, Buffer] = {}
+        written: dict[int, NDArray[Any]] = {}
+        for parameter in self._parameters:
+            try:
+                natives[parameter.ordinal] = self._convert(parameter, values[parameter.ordinal], copies, written)
+            except (TypeError, OverflowError, struct.error) as error:
+                raise TypeError(f"cannot pass `{parameter.name}`: {error}\n  {self.signature}") from None
+        extent = (_sizes(global_size), _sizes(local_size), _sizes(global_offset))
+        seconds, printed, is_cut, faults = self._native.launch(self.name, natives, extent)
+        for key, array in written.items():
+            array[...] = copies[key].get()
+        if printed:
+            sys.stdout.write(printed)
+        if is_cut:
+            warnings.warn("the printf buffer was too small for all the output", RuntimeWarning, stacklevel=2)
+        if faults:
+            raise CheckError(faults)
+        return seconds
+
+    def _bind(self, arguments: Sequence[object], named: dict[str, object]) -> Sequence[object]:
+        rest = {it.name: it.ordinal for it in self._parameters if it.ordinal >= len(arguments)}
+        problems = [f"it takes {self._count} arguments"] if len(arguments) > self._count else []
+        problems += [f"`{name}` is unknown or given twice" for name in named if name not in rest]
+        problems += [f"`{name}` is missing" for name in rest if name not in named]
+        if problems:
+            raise TypeError(f"cannot launch `{self.name}`: {', '.join(problems)}\n  {self.signature}")
+        by_ordinal = dict(enumerate(arguments)) | {rest[name]: value for name, value in named.items()}
+        return [by_ordinal.get(ordinal) for ordinal in range(self._count)]
+
+    def _convert(
+        self, parameter: _Parameter, value: object, copies: dict[int, Buffer], written: dict[int, NDArray[Any]]
+    ) -> object:
+        if parameter.role == "value":
+            return parameter.pack(value)
+        if parameter.role == "buffer" and isinstance(value, np.ndarray):
+            if parameter.is_written:
+                if not value.flags.writeable:
+                    raise TypeError("the kernel may write to it, and the array is read-only")
+                written[id(value)] = value
+            # An array that is passed twice is one buffer.
+            if id(value) not in copies:
+                copies[id(value)] = Buffer(value, device=self._device)
+            value = copies[id(value)]
+        if isinstance(value, Memory):
+            parameter.check(value.dtype)
+            return value.native
+        if isinstance(value, LocalMemory):
+            return value.nbytes
+        if value is None or isinstance(value, str):
+            return value
+        raise TypeError(f"it does not take a value of type {type(value).__name__}")
+
+
+class Program:
+    """Kernels that are ready to run on a device, each as an attribute of its name.
+
+    `source` is OpenCL C as for `compile`, or the bytes of a valid module. With `check=True`, accesses that are out
+    of bounds or through null are not carried out, and raise `CheckError`.
+    """
+
+    def __init__(
+        self,
+        source: Source | Sequence[Source] | bytes,
+        options: Options = (),
+        *,
+        include: Include | None = None,
+        device: Device | None = None,
+        check: bool = False,
+    ) -> None:
+        self.device = device or default_device()
+        if not isinstance(source, bytes):
+            source = compile(source, options, include=include, device=self.device, check=check)
+        self.module = source
+        native = _native.Program(self.device, source)
+        self.kernels = {fields[0]: Kernel(native, self.device, *fields) for fields in native.kernels()}
+        # Found without the cost of a failed look-up.
+        vars(self).update({name: kernel for name, kernel in self.kernels.items() if not hasattr(self, name)})
+
+    def __getattr__(self, name: str) -> Kernel:
+        raise AttributeError(f"the program has no kernel `{name}`; it has {', '.join(vars(self).get('kernels', ()))}")
