@@ -82,6 +82,10 @@
 #define HELPER_INVOCATION 23 // bool
 #define VERTEX_INDEX 42 // int
 #define INSTANCE_INDEX 43 // int
+#define BASE_VERTEX 4424 // int
+#define BASE_INSTANCE 4425 // int
+#define DRAW_INDEX 4426 // int
+#define VIEW_INDEX 4440 // int
 
 // Fragment shaders.
 #define dfdx(value) __builtin_dfdx(value)

@@ -6,6 +6,7 @@ use tephrite_spirv::grammar::Kind as OperandKind;
 use tephrite_spirv::{decoration, execution_mode, execution_model};
 
 use super::Lowering;
+use super::stage_rules::{Port, capability_for, check_modes};
 use crate::attribute::{Attribute, AttributeKind, Marked, find_attribute, has_attribute};
 use crate::representation::interface_type;
 use crate::tree::{FunctionId, Parameter};
@@ -37,12 +38,16 @@ impl Lowering<'_> {
         };
         let parameters = function.parameters.iter().filter_map(|parameter| self.parameter(parameter, entry.model));
         let mut kernel = ir::Kernel { parameters: parameters.collect(), ..Default::default() };
+        self.output.module.capabilities.extend(kernel.parameters.iter().find_map(|it| capability_for(entry.model, it)));
         let mut spelt = Vec::new();
         for attribute in &function.attributes {
             self.entry_attribute(attribute, &function.parameters, &mut entry, &mut kernel);
             spelt.extend(self.spell_attribute(&attribute.kind).filter(|text| !spelt.contains(text)));
         }
         kernel.attributes = spelt.join(" ");
+        if let Err(message) = check_modes(entry.model, &entry.modes) {
+            self.report(function.pos, message);
+        }
         self.output.module.entry_points.push(ir::EntryPoint { kernel: Some(kernel), ..entry });
     }
 
@@ -195,7 +200,9 @@ impl Lowering<'_> {
                 let spec_id = find_attribute!(parameter.attributes, AttributeKind::SpecId(id) => id);
                 Ok(ParameterKind::Workgroup { element_size: self.types.stride(pointee).max(1) as u32, length, spec_id })
             }
-            Space::Input | Space::Output => self.stage_parameter(parameter, whole, pointee.space() == Space::Output),
+            Space::Input | Space::Output => {
+                self.stage_parameter(parameter, whole, model, pointee.space() == Space::Output)
+            }
             Space::PushConstant if self.types.is_complete(whole) => Ok(by_value(whole)),
             Space::PushConstant => Err("push constants need a type of known size".into()),
             space => {
@@ -205,7 +212,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn stage_parameter(&self, parameter: &Parameter, mut ty: Type, output: bool) -> Result<ParameterKind, String> {
+    fn stage_parameter(
+        &self,
+        parameter: &Parameter,
+        mut ty: Type,
+        model: u32,
+        output: bool,
+    ) -> Result<ParameterKind, String> {
         let mut dimensions = Vec::new();
         while let Kind::Array(element, length) = self.types.kind(ty) {
             dimensions.push(length.filter(|&length| length > 0).ok_or("an input or output array needs a length")?);
@@ -238,7 +251,9 @@ impl Lowering<'_> {
         ] {
             decorations.extend(has(kind).then(|| Decoration::new(decoration, &[])));
         }
-        Ok(ParameterKind::Stage { output, element: interface_type(ty), dimensions, decorations })
+        let element = interface_type(ty);
+        Port { model, output, element, dimensions: &dimensions }.check(&mut decorations)?;
+        Ok(ParameterKind::Stage { output, element, dimensions, decorations })
     }
 
     fn argument_info(&self, parameter: &Parameter) -> ir::ArgumentInfo {

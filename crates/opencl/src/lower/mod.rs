@@ -14,6 +14,7 @@ mod globals;
 mod jumps;
 mod operators;
 mod places;
+mod stage_rules;
 mod statements;
 
 use rustc_hash::FxHashMap;
