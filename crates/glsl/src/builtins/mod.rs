@@ -12,7 +12,7 @@ use crate::qualifiers::{Storage, flag};
 use crate::table::{Row, Table, table};
 use crate::tree::Variable;
 use crate::type_names;
-use crate::types::{Scalar, Size, Type, Types};
+use crate::types::{Family, Parametric, Scalar, Size, Type, Types};
 
 pub(crate) static FUNCTIONS: Table = table!("functions.txt");
 pub(crate) static VARIABLES: Table = table!("variables.txt");
@@ -23,8 +23,14 @@ pub(crate) fn enumerant(kind: Kind, name: &str) -> &'static Entry {
     kind.table().by_name(name).unwrap_or_else(|| panic!("a table names the unknown {} {name}", kind.name()))
 }
 
-/// A type that a table names, with any array sizes.
+/// A type that a table names, with any array sizes, or `float<8>` for a long vector.
 pub(crate) fn named_type(types: &mut Types, text: &str) -> Type {
+    if let Some((scalar, length)) = text.strip_suffix('>').and_then(|text| text.split_once('<')) {
+        let scalar = named_type(types, scalar).as_scalar().expect("a vector holds scalars");
+        let length = Size::Fixed(length.parse().expect("a vector's length is a number"));
+        return types.intern(crate::types::Kind::Parametric(Parametric::new(Family::LongVector, scalar, &[length])));
+    }
+
     let mut parts = text.split('[');
     let element = parts.next().and_then(type_names::parse).unwrap_or_else(|| panic!("a table names the type {text}"));
     let size = |part: &str| part.trim_end_matches(']').parse().map_or(Size::Unsized, Size::Fixed);

@@ -12,6 +12,8 @@ use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{ExprId, ExprKind, FunctionId, Statement, VariableId};
 use crate::types::{Size, Type};
 
+const TOO_MANY_LOCATIONS: &str = "this takes more than the limit of 4096 locations";
+
 /// What occupies the components of one location.
 #[derive(Default)]
 struct Occupant {
@@ -214,7 +216,7 @@ impl Parser<'_> {
     /// Gives locations to inputs and outputs that have none, and refuses those that overlap.
     fn assign_locations(&mut self) {
         let mut taken = FxHashMap::default();
-        let mut next = [0u32; 2];
+        let mut unplaced = Vec::new();
         for index in 0..self.shader.globals.len() {
             let id = self.shader.globals[index];
             let variable = self.shader[id].clone();
@@ -237,9 +239,23 @@ impl Parser<'_> {
                 && !qualifiers.gives(Key::Decoration)
                 && !members.first().is_some_and(|first| first.qualifiers.gives(Key::Decoration))
             {
-                let next = &mut next[usize::from(qualifiers.storage == Storage::Out)];
-                self.shader[id].qualifiers.set(Key::Location, *next);
-                *next = next.saturating_add(layout::locations(&self.shader.types, ty));
+                unplaced.push((id, ty));
+            }
+        }
+        // As in glslang they count from 0, but here they step over the stated ones.
+        let mut next = [0u32; 2];
+        for (id, ty) in unplaced {
+            let (storage, span) = (self.shader[id].qualifiers.storage, self.shader[id].span);
+            let (next, count) =
+                (&mut next[usize::from(storage == Storage::Out)], layout::locations(&self.shader.types, ty));
+            let wanted = |first: u32| first..first.saturating_add(count).min(MAX_LOCATIONS);
+            while let Some(stated) = wanted(*next).rfind(|&location| taken.contains_key(&(storage, location, 0))) {
+                *next = stated + 1;
+            }
+            self.shader[id].qualifiers.set(Key::Location, *next);
+            *next = next.saturating_add(count);
+            if !self.ensure(*next <= MAX_LOCATIONS, span, TOO_MANY_LOCATIONS) {
+                return;
             }
         }
     }
@@ -258,12 +274,12 @@ impl Parser<'_> {
             Storage::CallableDataIn => Storage::CallableData,
             other => other,
         };
-        let count = if storage.is_stage_interface() { layout::locations(&self.shader.types, ty) } else { 1 };
-        if !self.ensure(
-            first.saturating_add(count) <= MAX_LOCATIONS,
-            span,
-            "this takes more than the limit of 4096 locations",
-        ) {
+        let count = if storage.is_stage_interface() || storage == Storage::TileImage {
+            layout::locations(&self.shader.types, ty)
+        } else {
+            1
+        };
+        if !self.ensure(first.saturating_add(count) <= MAX_LOCATIONS, span, TOO_MANY_LOCATIONS) {
             return;
         }
         let vector = self

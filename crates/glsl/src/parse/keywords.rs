@@ -123,7 +123,9 @@ pub(crate) fn describe(name: Name, text: &str, dialect: &Dialect) -> (Word, &'st
         "pervertexEXT" => (bit(flag::PER_VERTEX), "EXT_fragment_shader_barycentric frag"),
         "pervertexNV" => (bit(flag::PER_VERTEX), "NV_fragment_shader_barycentric frag"),
         "centroid" => (bit(flag::CENTROID), ""),
-        "sample" => (bit(flag::SAMPLE), "400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation"),
+        "sample" => {
+            (bit(flag::SAMPLE), "400 320es ARB_gpu_shader5 NV_gpu_shader5 OES_shader_multisample_interpolation")
+        }
         "patch" => (bit(flag::PATCH), "400 320es ARB_tessellation_shader EXT_tessellation_shader tesc tese"),
         "perprimitiveEXT" => (bit(flag::PER_PRIMITIVE), "EXT_mesh_shader mesh frag"),
         "perprimitiveNV" => (bit(flag::PER_PRIMITIVE), "NV_mesh_shader mesh frag"),
