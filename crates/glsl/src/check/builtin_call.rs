@@ -260,7 +260,9 @@ impl Parser<'_> {
     /// Checks an atomic's type, and the scope and semantics in `ordering` if they are given.
     fn check_atomic_operation(&mut self, opcode: u16, ty: Type, ordering: &[ExprId], span: Span) -> Result<(), String> {
         let availability = match ty.as_scalar() {
-            Some(Scalar::I64 | Scalar::U64) => "EXT_shader_atomic_int64 NV_shader_atomic_int64 EXT_shader_image_int64",
+            Some(Scalar::I64 | Scalar::U64) if ordering.is_empty() => {
+                "EXT_shader_atomic_int64 NV_shader_atomic_int64 EXT_shader_image_int64"
+            }
             Some(Scalar::F16) => "EXT_shader_atomic_float2",
             Some(Scalar::F32 | Scalar::F64) if matches!(opcode, op::AtomicSMin | op::AtomicSMax) => {
                 "EXT_shader_atomic_float2"

@@ -32,6 +32,8 @@ use crate::table::{Row, Table};
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, List, Special, SpecialId, SpecialSource, UnaryOp, VariableId};
 use crate::types::{Scalar, Size, Type};
 
+type SpecialKey = (std::mem::Discriminant<ExprKind>, Type, SmallVec<[u64; 8]>);
+
 /// Past this many, constants that double one another are left to run time.
 const MAX_FOLDED_SCALARS: usize = 1 << 25;
 
@@ -43,7 +45,7 @@ pub(crate) struct Checks {
     /// The signatures of each built-in function that was named, and the generation for which they were read.
     overloads: NameMap<(u32, List)>,
     /// Operations on specialization constants, by their operator, type and operands.
-    specials: FxHashMap<(std::mem::Discriminant<ExprKind>, Type, SmallVec<[u64; 8]>), SpecialId>,
+    specials: FxHashMap<SpecialKey, SpecialId>,
     constant_ids: FxHashMap<u32, Span>,
     candidates: call::Candidates,
     /// What `layout(…) uniform;`, `buffer;`, `shared;` and `out;` have set.

@@ -285,7 +285,7 @@ impl Parser<'_> {
 
     fn skip_statement(&mut self) {
         let mut braces = 0;
-        while !self.is_finished() && !(braces == 0 && self.at(TokenKind::RightBrace)) {
+        while !self.is_finished() && (braces > 0 || !self.at(TokenKind::RightBrace)) {
             match self.advance().kind {
                 TokenKind::LeftBrace => braces += 1,
                 TokenKind::RightBrace if braces == 1 => return,
