@@ -19,6 +19,7 @@ pub struct RawSource {
     size: usize,
 }
 
+type Compiled = Result<Output<Vec<u8>>, Error>;
 type Include = unsafe extern "C" fn(*mut c_void, *const c_char, *mut *const u8, *mut usize) -> bool;
 
 /// `pointer` is null or points to `count` items.
@@ -53,7 +54,7 @@ unsafe fn with_sources(
     RawResult::new(result)
 }
 
-fn compile_module(compiler: Compiler, sources: &[Source]) -> Result<Output<Vec<u8>>, Error> {
+fn compile_module(compiler: Compiler, sources: &[Source]) -> Compiled {
     Ok(compiler.compile(sources)?.map(|words| spirv::to_bytes(&words)))
 }
 
@@ -62,7 +63,7 @@ unsafe fn compile(
     count: usize,
     options: *const c_char,
     (include, user): (Option<Include>, *mut c_void),
-    produce: fn(Compiler, &[Source]) -> Result<Output<Vec<u8>>, Error>,
+    produce: fn(Compiler, &[Source]) -> Compiled,
 ) -> *mut RawResult {
     let callback = |path: &str| {
         let (path, mut data, mut size) = (CString::new(path).ok()?, std::ptr::null(), 0);

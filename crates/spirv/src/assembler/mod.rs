@@ -43,20 +43,25 @@ pub fn assemble(text: impl AsRef<[u8]>, options: &AssemblyOptions) -> Result<Vec
     Assembler::module(&decode_text(text.as_ref()), options).map_err(|error| *error)
 }
 
-/// The text that [`assemble`] reads in a file: without a byte-order mark or final zeros, and in UTF-8 if it was
-/// marked as UTF-16.
+/// The text that [`assemble`] reads in a file: without a byte-order mark or final zeros, in UTF-8 if it was
+/// marked as UTF-16, and with LF if all its lines ended in CR alone.
 pub fn decode_text(file: &[u8]) -> Cow<'_, [u8]> {
     let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
         Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
     };
-    match file {
+    let text = match file {
         [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, text @ ..] | text => {
             Cow::Borrowed(&text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])
         }
+    };
+    // Otherwise the first comment of a file whose lines end in CR would hide all the rest.
+    if !text.contains(&b'\n') && text.contains(&b'\r') {
+        return text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
     }
+    text
 }
 
 /// Whether a file is for [`assemble`] rather than for [`from_bytes`](crate::from_bytes).

@@ -7,11 +7,12 @@ use tephrite_spirv::{AssemblyOptions, assemble, from_bytes, is_assembly, to_byte
 #[test]
 fn text_from_any_editor_gives_the_same_module() {
     let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{SYNTAX}").encode_utf16().flat_map(unit).collect();
-    let files: [Vec<u8>; 7] = [
+    let files: [Vec<u8>; 8] = [
         format!("\u{feff}{SYNTAX}").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         SYNTAX.replace('\n', "\r\n").into(),
+        SYNTAX.replace('\n', "\r").into(),
         SYNTAX.trim_end().into(),
         [b"; caf\xe9\n", SYNTAX.as_bytes()].concat(),
         format!("{SYNTAX}\0").into(),
