@@ -17,6 +17,13 @@ const HEAP_STEP: c_int = 256 << 20;
 /// The largest threshold that glibc takes. A larger block is mapped by itself, and so can be returned.
 const LARGEST_IN_HEAP: c_int = 32 << 20;
 
+/// `build.rs` has the linker send our own calls of `pow` here. They are the progress bar's, and all that would make
+/// each start load the C math library.
+#[unsafe(no_mangle)]
+extern "C" fn __wrap_pow(base: f64, exponent: f64) -> f64 {
+    libm::pow(base, exponent)
+}
+
 /// glibc gives the arguments to Rust's library itself.
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {

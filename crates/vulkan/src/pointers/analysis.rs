@@ -340,7 +340,9 @@ impl Analyser<'_> {
         self.facts.demands.add(self.analysis.facts[callee.0 as usize].demands);
         for (index, &arg) in args.iter().enumerate() {
             if self.is_address(arg) {
-                let mut usage = self.analysis.facts[callee.0 as usize].parameters[index];
+                // An import has no facts, and is refused later.
+                let mut usage =
+                    self.analysis.facts[callee.0 as usize].parameters.get(index).copied().unwrap_or_default();
                 // Only a variable that is certain to be the root can be passed as itself.
                 if self.point(arg).set.is_many() {
                     usage.flags |= Usage::PINNED;
