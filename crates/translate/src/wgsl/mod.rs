@@ -35,8 +35,15 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
     operations::lower(&mut editor);
     signedness::match_types(&mut editor);
     let words = editor.module.to_words()?;
-    std::panic::catch_unwind(|| through_naga(words))
-        .unwrap_or_else(|_| Err(Error("naga cannot read this module".into())))
+    let result = std::panic::catch_unwind(|| through_naga(words));
+    match result.unwrap_or_else(|_| Err(Error("naga cannot read this module".into()))) {
+        Err(Error(cause)) if cause.contains("Accessing index") && !reflection.spec_constants.is_empty() => {
+            lacks(format_args!(
+                "arrays whose length is set at launch, so give the specialization constant of each a value ({cause})"
+            ))
+        }
+        other => other,
+    }
 }
 
 /// Names what WebGPU lacks, where naga's message would not.

@@ -5,7 +5,7 @@ use crate::module::Item;
 use tephrite_spirv::{Id, op};
 
 pub fn lower(editor: &mut Editor) {
-    let mut discard = None;
+    let (mut discard, mut return_type) = (None, 0);
     editor.rewrite(|editor, item| match (item.opcode, &item.operands[..]) {
         (op::IsNan, &[ty, id, value]) => classify(editor, ty, id, value, op::UGreaterThan),
         (op::IsInf, &[ty, id, value]) => classify(editor, ty, id, value, op::IEqual),
@@ -28,6 +28,15 @@ pub fn lower(editor: &mut Editor) {
         (op::CopyLogical, &[ty, id, value]) => {
             let copy = copy_logical(editor, ty, value, editor.type_of(value), 0);
             editor.define(id, op::CopyObject, ty, &[copy]);
+        }
+        (op::Function, &[ty, ..]) => {
+            return_type = ty;
+            editor.body.push(item);
+        }
+        // naga would return nothing here.
+        (op::Unreachable, _) if editor.definition(return_type).0 != op::TypeVoid => {
+            let zero = editor.intern(op::ConstantNull, &[return_type], &[]);
+            editor.body.push(Item::new(op::ReturnValue, &[zero]));
         }
         (op::TerminateInvocation, _) => editor.body.push(Item::new(op::Kill, &[])),
         (op::DemoteToHelperInvocation, _) => {
