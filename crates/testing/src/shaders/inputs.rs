@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use tephrite::spirv::reflect::{ArrayLength, Decorations, Reflection, Type, TypeId};
+use tephrite::spirv::reflect::{ArrayLength, Decorations, Reflection, Slot, Type, TypeId};
 use tephrite::spirv::{decoration, execution_model, storage_class};
 use tephrite_run::data::{Number, Scalar};
 use tephrite_run::{Job, Program, Range};
@@ -24,6 +24,7 @@ pub struct Inputs {
     /// Each launch, with the first contents of each member.
     launches: Vec<(Job, BTreeMap<String, Vec<u8>>)>,
     members: BTreeMap<String, Scalars>,
+    first_members: BTreeMap<Slot, String>,
 }
 
 /// Every number that the launches left in their outputs.
@@ -96,6 +97,22 @@ fn fill(scalars: &Scalars, sizes: Option<&[u64]>, random: &mut Random) -> Vec<u8
     bytes
 }
 
+fn slot_name(slot: Slot) -> String {
+    match slot.set {
+        0 => format!("binding{}", slot.binding),
+        set => format!("set{set}.binding{}", slot.binding),
+    }
+}
+
+/// The name of each binding's first member. Where blocks share a binding, modules may differ in which one is left.
+fn first_members(module: &Reflection) -> BTreeMap<Slot, String> {
+    let named = module.bindings(&module.entry_points[0]).into_iter().filter_map(|it| match &module[it.element] {
+        Type::Struct(block) => Some((it.slot, format!("{}.{}", slot_name(it.slot), block.members.first()?.name))),
+        _ => None,
+    });
+    named.collect()
+}
+
 impl Inputs {
     /// Writes the inputs into `folder`, or says why there can be none.
     pub fn of(words: &[u32], integers: &[&[u64]], folder: &Path) -> Result<Self, String> {
@@ -119,10 +136,7 @@ impl Inputs {
                 })),
                 _ => return Err("is neither a compute nor a fragment shader".into()),
             };
-        let bound = module.bindings(entry).into_iter().map(|it| match it.slot.set {
-            0 => (format!("binding{}", it.slot.binding), it.element, it.descriptor_type),
-            set => (format!("set{set}.binding{}", it.slot.binding), it.element, it.descriptor_type),
-        });
+        let bound = module.bindings(entry).into_iter().map(|it| (slot_name(it.slot), it.element, it.descriptor_type));
         let is_uniform = |kind| kind == tephrite::spirv::reflect::DescriptorType::UniformBuffer;
         let pushed = module.variables_in(entry, storage_class::PushConstant).map(|it| ("push".to_owned(), it.ty, true));
         let (mut members, mut uniforms, mut taken) = (BTreeMap::new(), Vec::new(), Vec::new());
@@ -173,17 +187,25 @@ impl Inputs {
             }
             launches.push((job, contents));
         }
-        Ok(Self { launches, members })
+        Ok(Self { launches, members, first_members: first_members(&module) })
     }
 
-    pub fn run(&self, program: &Program) -> Result<Results, String> {
+    pub fn run(&self, program: &Program, words: &[u32]) -> Result<Results, String> {
+        let own = first_members(&tephrite::spirv::reflect(words).map_err(|error| error.to_string())?);
+        let aliases: Vec<_> =
+            self.first_members.iter().filter_map(|(slot, name)| Some((name, own.get(slot)?))).collect();
         let mut results = Results { outputs: Vec::new(), has_news: false };
         for (job, before) in &self.launches {
+            let mut job = job.clone();
+            for (name, _) in &mut job.arguments {
+                *name = aliases.iter().find(|it| it.0 == name).map_or(&*name, |it| it.1).clone();
+            }
             let outcome = job.run(std::slice::from_ref(program)).map_err(|error| error.to_string())?;
             let mut names: Vec<&str> = outcome.outputs().collect();
             names.sort_unstable();
             for name in names {
                 let array = outcome.read(name).map_err(|error| error.to_string())?;
+                let name = aliases.iter().find(|it| it.1 == name).map_or(name, |it| it.0);
                 let numbers: Vec<Number> = match self.members.get(name) {
                     Some(scalars) => {
                         scalars.iter().map(|&(at, scalar, _)| Number::read(scalar, &array.bytes()[at..])).collect()

@@ -27,6 +27,7 @@ pub const FILE: &str = "glsl-file\t";
 pub const EQUAL: &str = "equal";
 
 const NO_ORACLE: &str = "gives an invalid module with glslc";
+const REFUSED: &str = "cannot be run as glslc compiles it";
 
 /// Lavapipe with bounds checks, as seeded indices and sizes may be out of range.
 #[derive(Default)]
@@ -69,7 +70,7 @@ impl Bench {
         // glslc gets some copies between layouts wrong before SPIR-V 1.4, and others after.
         let verdict = against("--target-env=vulkan1.2");
         match if verdict.as_deref() == Ok(NO_ORACLE) { against("--target-env=vulkan1.1") } else { verdict } {
-            Ok(verdict) if verdict == EQUAL || verdict == NO_ORACLE => {
+            Ok(verdict) if verdict == EQUAL || verdict == NO_ORACLE || verdict.starts_with(REFUSED) => {
                 std::fs::remove_file(&path).map(|()| verdict).map_err(|error| error.to_string())
             }
             Ok(cause) | Err(cause) => Err(format!("{}: {cause}", path.display())),
@@ -101,11 +102,11 @@ impl Bench {
         let run = |what: &str, words: &[u32]| {
             doing(what);
             let program = Program::new(self.device(), words).map_err(|error| error.to_string())?;
-            inputs.run(&program)
+            inputs.run(&program, words)
         };
         let expected = match run("glslc's module", &theirs) {
             Ok(expected) => expected,
-            Err(cause) => return Ok(format!("cannot be run: {}", cause.lines().next().unwrap_or(""))),
+            Err(cause) => return Ok(format!("{REFUSED}: {}", cause.lines().next().unwrap_or(""))),
         };
         for build in builds {
             let Some(difference) = expected.difference(&run("our module", &compile(path, flags, build)?)?) else {
