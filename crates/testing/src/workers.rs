@@ -86,7 +86,9 @@ struct Process {
 
 impl Process {
     fn start() -> Process {
-        let mut command = Command::new(std::env::current_exe().expect("a program knows its own path"));
+        // SwiftShader's compiler takes all the memory that there is on a few modules.
+        let mut command = Command::new("prlimit");
+        command.arg(format!("--data={}", 4u64 << 30)).arg(std::env::current_exe().expect("a program knows its path"));
         command.args(std::env::args_os().skip(1)).env(WORKER, "1").stdin(Stdio::piped()).stdout(Stdio::piped());
         // What a driver has cached says nothing about whether it still compiles a module.
         command.env("MESA_SHADER_CACHE_DISABLE", "true");
