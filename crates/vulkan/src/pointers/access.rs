@@ -4,7 +4,7 @@
 //! a lane that other work-items can see uses atomics, because they may own the rest of it.
 
 use smallvec::SmallVec;
-use tephrite_ir::{Builder, Flags, Hint, Op, Space, SwitchCase, Type, Value};
+use tephrite_ir::{Builder, Flags, Op, Space, Type, Value};
 use tephrite_spirv::{memory_access, storage_class};
 
 use super::atomics::replace_bits;
@@ -39,6 +39,22 @@ impl Pieces {
     }
 }
 
+/// Chooses among roots, in the order of their tags, by halving. A switch would be shorter, but SwiftShader's time and
+/// memory multiply with each one that follows another: ten of seven cases are too many for it.
+fn branch_on_tag(b: &mut Builder, tag: Value, roots: &[RootId], arm: &mut dyn FnMut(&mut Builder, RootId)) {
+    let (low, high) = roots.split_at(roots.len() / 2);
+    let is_low = match low {
+        [] => return arm(b, high[0]),
+        [only] => b.compare_with(Op::IEq, tag, only.tag().into()),
+        _ => b.compare_with(Op::ULt, tag, high[0].tag().into()),
+    };
+    b.begin_if(is_low);
+    branch_on_tag(b, tag, low, arm);
+    b.begin_else();
+    branch_on_tag(b, tag, high, arm);
+    b.end();
+}
+
 impl Program<'_> {
     /// Does something for whichever root an address has, and gives its result of type `ty`.
     pub(super) fn for_each_root(
@@ -56,34 +72,13 @@ impl Program<'_> {
             _ => {}
         }
         let result = b.declare(ty);
-        let last = roots.len() - 1;
-        let cases = roots.iter().enumerate().map(|(index, root)| SwitchCase {
-            values: (index != last).then(|| b.u32(root.tag())).into_iter().collect(),
-            default: index == last,
-            falls_through: false,
-        });
-        let cases = cases.collect();
-        let mut arm = |program: &mut Self, b: &mut Builder, root| {
-            let value = action(program, b, root);
+        roots.sort_unstable_by_key(|root| root.tag());
+        branch_on_tag(b, pointer.tag, &roots, &mut |b, root| {
+            let value = action(self, b, root);
             if ty != Type::VOID {
                 b.set(result, value);
             }
-        };
-        if let [first, second] = roots[..] {
-            let is_first = b.compare_with(Op::IEq, pointer.tag, first.tag().into());
-            b.begin_if(is_first);
-            arm(self, b, first);
-            b.begin_else();
-            arm(self, b, second);
-            b.end();
-        } else {
-            let mut switch = b.begin_switch(pointer.tag, cases, Hint::None);
-            for root in roots {
-                b.begin_case(&mut switch);
-                arm(self, b, root);
-            }
-            b.end_switch(switch);
-        }
+        });
         b.get(result)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Every object that an address can point into is a *root*. The [`analysis`] finds the roots of each address, and
 //! how each root is used. An address then becomes an [`offset`] and, if it has several possible roots, a tag. An
-//! [`access`] is an access chain into a view of the root, under a switch on the tag. An address that is kept in
+//! [`access`] is an access chain into a view of the root, under branches on the tag. An address that is kept in
 //! memory or in an integer is a number in a [`flat`] space. A function that takes addresses is copied for each
 //! shape of its arguments ([`calls`]).
 
