@@ -46,7 +46,9 @@ impl Lowering<'_> {
     fn initialize(&mut self, id: VariableId, initializer: Option<ExprId>, is_declared: bool) {
         let value = initializer.map(|initializer| self.value(initializer));
         if let Some(value) = value.filter(|&value| !is_declared && self.can_be_value(id, value)) {
-            self.places[id.0 as usize] = Some(self.temporary(value, self.shader[id].ty));
+            let place = self.temporary(value, self.shader[id].ty);
+            self.describe(id, &place);
+            self.places[id.0 as usize] = Some(place);
             return;
         }
         if !is_declared {

@@ -77,6 +77,8 @@ template <T: WIDE_FLOATS> lanewise T fma(T a, T b, T c) {
                      & fabs(a) + fabs(b) + fabs(c) + size < highest;
     int exponent = 0;
     if (!is_moderate) {
+        a = __is_negligible(a) ? copysign((T)0, a) : a;
+        b = __is_negligible(b) ? copysign((T)0, b) : b;
         exponent = __exponent(a) + __exponent(b);
         int lead = __exponent(c) - exponent;
         if (!(__is_ordinary(a) && __is_ordinary(b)))

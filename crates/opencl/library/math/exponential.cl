@@ -14,7 +14,8 @@ inline T __exp_reduced(T r, T n) { return __scale(mad(r * r, __exp_polynomial(r)
 template <T: WIDE_FLOATS>
 inline T __exp2_reduced(T r, T n) { return __scale(mad(r, __exp2_polynomial(r), (T)1), __integer(n)); }
 
-template <T: gen(float), NAME: exp exp2 exp10> when (RELAXED) inline T NAME(T x) { return native_$NAME(x); }
+template <T: gen(float), NAME: exp exp2 exp10> when (native_math || relaxed_math && !accurate_exponentials)
+inline T NAME(T x) { return native_$NAME(x); }
 
 template <T: WIDE_FLOATS> lanewise T exp(T x) {
     x = __limit(x, EXP_LIMIT);

@@ -34,7 +34,7 @@ template <T: WIDE_FLOATS> lanewise T atan2(T y, T x) {
 #if !finite_math
     angle = rise == run ? HALF_PI / 2 : angle;
 #endif
-    angle = __is_negligible(run) ? rise * 0 : angle;
+    angle = __is_negligible(run) ? (isnan(rise) ? rise : 0) : angle;
     angle = is_steep ? HALF_PI - angle : angle;
     return copysign(__has_sign(x) ? 2 * HALF_PI - angle : angle, y);
 }

@@ -30,9 +30,8 @@ template <T: WIDE_FLOATS> inline T __log_or(T x, T result) {
 #if !finite_math
     result = x < INFINITY ? result : x;
     result = __has_sign(x) ? NAN : result;
-    result = __is_negligible(x) ? -INFINITY : result;
 #endif
-    return result;
+    return __is_negligible(x) ? -INFINITY : result;
 }
 
 template <T: gen(float), NAME: log log2> when (RELAXED) inline T NAME(T x) { return native_$NAME(x); }

@@ -57,6 +57,9 @@ inline bool __is_zero(float x) { return as_int(x) << 1 == 0; }
 inline bool __is_zero(double x) { return (as_int2(x).y << 1 | as_int2(x).x) == 0; }
 template <T: WIDE_FLOATS> inline bool __has_sign(T x) { return __top(x) < 0; }
 
+// `x + 0`, which a driver folds unless the module can ask it to keep the signs of zeros. Under clvk it cannot.
+template <T: WIDE_FLOATS> inline T __unsigned_zero(T x) { return __is_zero(x) ? 0 : x; }
+
 // Neither zero, infinite nor NaN.
 template <T: WIDE_FLOATS> inline bool __is_ordinary(T x) { return fabs(x) < INFINITY && !__is_zero(x); }
 

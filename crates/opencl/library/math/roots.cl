@@ -26,7 +26,7 @@ template <T: WIDE_FLOATS> inline T __sqrt_or(T x, T root) {
     root = x < INFINITY ? root : x;
     root = __has_sign(x) ? NAN : root;
 #endif
-    return __is_negligible(x) ? x * 0 : root;
+    return __is_negligible(x) ? copysign((T)0, x) : root;
 }
 
 template <T: gen(WIDE_FLOATS)> when (RELAXED) T sqrt(T x) = glsl(Sqrt);

@@ -110,8 +110,8 @@ template <T: WIDE_FLOATS, V = vector_of(T, 2), A: WRITABLE> lanewise T sincos(T 
 
 // Adding zero makes a negative zero positive.
 template <T: WIDE_FLOATS>
-lanewise T sinpi(T x) { return __flip_sign(__sine(__reduce_half_turns(fabs(x)), 0) + 0, __top(x)); }
-template <T: WIDE_FLOATS> lanewise T cospi(T x) { return __sine(__reduce_half_turns(fabs(x)), 1) + 0; }
+lanewise T sinpi(T x) { return __flip_sign(__unsigned_zero(__sine(__reduce_half_turns(fabs(x)), 0)), __top(x)); }
+template <T: WIDE_FLOATS> lanewise T cospi(T x) { return __unsigned_zero(__sine(__reduce_half_turns(fabs(x)), 1)); }
 
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> lanewise T tanpi(T x) {
     V parts = __reduce_half_turns(fabs(x));
