@@ -29,6 +29,16 @@ impl Emitter<'_> {
         id
     }
 
+    /// A value of any type for where none is needed: zero if it is numeric, else undefined.
+    pub(super) fn filler(&mut self, ty: Type) -> Id {
+        if let Some(&id) = self.fillers.get(&ty) {
+            return id;
+        }
+        let id = self.write_constant(if ty.is_numeric() { op::ConstantNull } else { op::Undef }, ty, &[]);
+        self.fillers.insert(ty, id);
+        id
+    }
+
     /// The words of a scalar, with the sign extended to the first as SPIR-V asks.
     pub(super) fn literal_words(ty: Type, bits: u64) -> impl Iterator<Item = u32> {
         let unused = 64 - ty.bits();

@@ -8,6 +8,8 @@ use super::function::FunctionWriter;
 use crate::structure::{MAX_DEPTH, too_deep};
 
 const MAX_CASES: usize = 16_383;
+/// In place of a branch's position: the exit of [`FunctionWriter::pin_results`].
+const NEVER_TAKEN: usize = usize::MAX;
 
 /// A construct being written.
 #[derive(Default)]
@@ -80,6 +82,9 @@ impl<'a> FunctionWriter<'a, '_> {
     /// Records that the current block takes the branch at a position, and gives its target.
     fn edge(&mut self, at: usize) -> Id {
         let branch = &self.body.instructions[at];
+        if branch.op == Op::Break {
+            self.pin_results(branch);
+        }
         let open = &mut self.s.open[self.s.depths[branch.immediate as usize] as usize];
         let (edges, target) = match branch.op {
             Op::Continue => (&mut open.continues, open.repeat),
@@ -87,6 +92,39 @@ impl<'a> FunctionWriter<'a, '_> {
         };
         edges.push((self.block, at));
         target
+    }
+
+    /// SwiftShader goes on computing a loop's values for work-items that have left it, unless a phi of the merge
+    /// block holds them, and it removes a phi whose edges agree. So before the first break of a loop with such a
+    /// result comes another, on `x < x`, which gives zeros. Other drivers fold it away.
+    fn pin_results(&mut self, branch: &Instruction) {
+        let (body, depth) = (self.body, self.s.depths[branch.immediate as usize] as usize);
+        let (construct, open) = (body.construct(branch.construct()), &self.s.open[depth]);
+        if open.header == 0 || !open.breaks.is_empty() {
+            return;
+        }
+        let is_exposed = |&((index, result), &value): &((usize, &Instruction), &Value)| {
+            let is_comparable = result.ty.is_numeric() && result.ty.scalar() < Type::BF16;
+            let is_own_phi = body.definition(value).is_some_and(|definition| definition.op == Op::Carried);
+            self.s.needed[index] && is_comparable && !is_own_phi && body.incoming(result).all(|other| other == value)
+        };
+        let Some(((_, result), &value)) = body.listed(construct.results).zip(body.args(branch)).find(is_exposed) else {
+            return;
+        };
+        let (merge, mut x) = (open.merge, self.id(value));
+        if result.ty.is_vector() {
+            x = self.result(op::CompositeExtract, result.ty.scalar(), &[x, 0]);
+        }
+        let opcode = match result.ty {
+            ty if ty.is_bool() => op::LogicalNotEqual,
+            ty if ty.is_float() => op::FOrdLessThan,
+            _ => op::ULessThan,
+        };
+        let (never, next) = (self.result(opcode, Type::BOOL, &[x, x]), self.e.out.id());
+        self.end_header();
+        self.code().instruction(op::BranchConditional, &[never, merge, next]);
+        self.s.open[depth].breaks.push((self.block, NEVER_TAKEN));
+        self.label(next);
     }
 
     /// Writes a loop's merge instruction, if the branch that comes next ends its header.
@@ -244,12 +282,12 @@ impl<'a> FunctionWriter<'a, '_> {
     fn merged(&mut self, ty: Type, position: usize, edges: &[(Id, usize)]) -> Id {
         let body = self.body;
         let argument = |at: usize| body.args(&body.instructions[at])[position];
-        if edges.iter().all(|&(_, at)| argument(at) == argument(edges[0].1)) {
+        if edges.iter().all(|&(_, at)| at != NEVER_TAKEN && argument(at) == argument(edges[0].1)) {
             return self.id(argument(edges[0].1));
         }
         let mut operands = smallvec::SmallVec::<[Id; 8]>::new();
         for &(block, at) in edges {
-            operands.extend([self.id(argument(at)), block]);
+            operands.extend([if at == NEVER_TAKEN { self.e.filler(ty) } else { self.id(argument(at)) }, block]);
         }
         self.phi(ty, &operands)
     }

@@ -305,9 +305,7 @@ impl FunctionWriter<'_, '_> {
             Op::SConvert => op::SConvert,
             Op::FConvert => op::FConvert,
             Op::FToU => op::ConvertFToU,
-            Op::FToS => op::ConvertFToS,
             Op::UToF => op::ConvertUToF,
-            Op::SToF => op::ConvertSToF,
             Op::Bitcast => op::Bitcast,
             Op::Construct => op::CompositeConstruct,
             Op::ExtractDynamic => op::VectorExtractDynamic,
@@ -334,6 +332,19 @@ impl FunctionWriter<'_, '_> {
                 let quotient = self.result(op::SDiv, ty, &[dividend, divisor]);
                 let multiple = self.result(op::IMul, ty, &[quotient, divisor]);
                 self.result(op::ISub, ty, &[dividend, multiple])
+            }
+            // SPIRV-Tools' optimizer, which SwiftShader runs, folds these two by the sign of the type, not the opcode.
+            Op::FToS => {
+                let signed = ty.with_scalar(Type::signed(ty.bits()));
+                let integer = self.general(op::ConvertFToS, Some(signed), &[], args, &[]);
+                if signed == ty { integer } else { self.result(op::Bitcast, ty, &[integer]) }
+            }
+            Op::SToF => {
+                let (from, mut integer) = (self.body.type_of(pool, args[0]), self.id(args[0]));
+                if !from.is_signed() {
+                    integer = self.result(op::Bitcast, from.with_scalar(Type::signed(from.bits())), &[integer]);
+                }
+                self.result(op::ConvertSToF, ty, &[integer])
             }
             Op::UMulHigh | Op::SMulHigh => {
                 let half = self.e.ty(ty);
