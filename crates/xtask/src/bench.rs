@@ -24,7 +24,8 @@ const CLSPV_ATTEMPTS: [&str; 6] = [
     "-inline-entry-points -cl-std=CL3.0 -enable-feature-macros=__opencl_c_integer_dot_product_input_4x8bit,\
      __opencl_c_integer_dot_product_input_4x8bit_packed,__opencl_c_subgroups,__opencl_c_generic_address_space",
 ];
-const TIME_LIMIT_SECONDS: &str = "120";
+/// clspv never ends on a few programs, and each attempt on them takes this long.
+const TIME_LIMIT_SECONDS: &str = "10";
 
 #[derive(Clone, Copy)]
 struct Row {
