@@ -6,7 +6,8 @@
 //! Any other block is guarded, which works for every graph, irreducible ones too, in linear size. One variable holds
 //! the label that is sought, or 0. A jump sets it and leaves its segment of the block. Each segment runs if no label
 //! is sought or if it holds that label, conditions on the way down to a label give way to it, and the label clears
-//! the variable. A block with backward jumps repeats while a label is sought.
+//! the variable. The items that backward jumps span repeat while a label among them is sought, and no others, so that
+//! work-items reconverge after them.
 
 use std::ops::Range;
 
@@ -148,12 +149,23 @@ impl<'a> Lowering<'a> {
     /// `targets` are the positions, in order, of the items that jumps lead to or into.
     fn guarded_block(&mut self, first: StmtId, items: &[u32], mut edges: Vec<Edge>, targets: &[usize]) {
         edges.sort_by_key(|edge| edge.from);
-        let repeat = edges.iter().any(|edge| edge.to <= edge.from).then(|| self.b.begin_loop(Hint::None));
-        let (mut start, mut edges) = (0, edges.iter().peekable());
-        for end in targets.iter().copied().filter(|&target| target > 0).chain([items.len()]) {
-            let (lowest, leader) =
-                (if start == 0 { first } else { StmtId(items[start - 1] + 1) }, StmtId(items[start]));
-            let (is_idle, is_here) = (self.seeks_nothing(), self.seeks(lowest..StmtId(leader.0 + 1)));
+        let loops = backward_spans(&edges);
+        let mut ends: Vec<usize> =
+            loops.iter().map(|span| span.end).chain(targets.iter().copied()).chain([items.len()]).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        let statements_of = |span: Range<usize>| {
+            let lowest = if span.start == 0 { first } else { StmtId(items[span.start - 1] + 1) };
+            lowest..StmtId(items[span.end - 1] + 1)
+        };
+        let (mut start, mut edges, mut loops, mut repeat) =
+            (0, edges.iter().peekable(), loops.into_iter().peekable(), None);
+        for end in ends.into_iter().filter(|&end| end > 0) {
+            if let Some(span) = loops.next_if(|span| span.start == start) {
+                repeat = Some((span, self.b.begin_loop(Hint::None)));
+            }
+            let leader = StmtId(items[start]);
+            let (is_idle, is_here) = (self.seeks_nothing(), self.seeks(statements_of(start..start + 1)));
             let runs = self.b.binary(Op::Or, is_idle, is_here);
             let segment = self.b.begin_if(runs);
             while let Some(edge) = edges.next_if(|edge| edge.from < end) {
@@ -167,11 +179,11 @@ impl<'a> Lowering<'a> {
             self.statements(&items[start + 1..end]);
             self.b.end();
             start = end;
-        }
-        if let Some(repeat) = repeat {
-            let is_idle = self.seeks_nothing();
-            self.b.break_if(is_idle, repeat);
-            self.b.end();
+            if let Some((span, label)) = repeat.take_if(|(span, _)| span.end == end) {
+                let goes_back = self.seeks(statements_of(span));
+                self.b.break_unless(goes_back, label);
+                self.b.end();
+            }
         }
         // It is 0 already, but saying so spares later code the tests.
         self.b.set(self.frame.routes.sought, Value::ZERO);
@@ -253,6 +265,19 @@ impl<'a> Lowering<'a> {
         self.frame.breaks.pop();
         self.b.end();
     }
+}
+
+/// The runs of items that backward edges span, joined where they overlap. The edges are in the order of their starts.
+fn backward_spans(edges: &[Edge]) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for edge in edges.iter().filter(|edge| edge.to <= edge.from) {
+        let mut start = edge.to;
+        while let Some(overlapped) = spans.pop_if(|span| span.end > start) {
+            start = start.min(overlapped.start);
+        }
+        spans.push(start..edge.from + 1);
+    }
+    spans
 }
 
 /// Constructs that nest and give each edge a break or a continue, unless an edge leads into the middle of a loop.
