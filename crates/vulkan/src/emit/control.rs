@@ -8,7 +8,7 @@ use super::function::FunctionWriter;
 use crate::structure::{MAX_DEPTH, too_deep};
 
 const MAX_CASES: usize = 16_383;
-/// In place of a branch's position: the exit of [`FunctionWriter::pin_results`].
+/// In place of a branch's position: the exit of [`FunctionWriter::exit_never`].
 const NEVER_TAKEN: usize = usize::MAX;
 
 /// A construct being written.
@@ -19,6 +19,7 @@ pub(super) struct Open {
     header: Id,
     repeat: Id,
     control: u32,
+    construct: Option<Construct>,
     /// Whether the current block is this loop's header, whose merge instruction is still to come.
     pub in_header: bool,
     /// Where each phi of a loop's header waits for its value from the continue block.
@@ -104,18 +105,37 @@ impl<'a> FunctionWriter<'a, '_> {
             return;
         }
         let is_exposed = |&((index, result), &value): &((usize, &Instruction), &Value)| {
-            let is_comparable = result.ty.is_numeric() && result.ty.scalar() < Type::BF16;
             let is_own_phi = body.definition(value).is_some_and(|definition| definition.op == Op::Carried);
-            self.s.needed[index] && is_comparable && !is_own_phi && body.incoming(result).all(|other| other == value)
+            self.s.needed[index]
+                && is_comparable(result.ty)
+                && !is_own_phi
+                && body.incoming(result).all(|other| other == value)
         };
-        let Some(((_, result), &value)) = body.listed(construct.results).zip(body.args(branch)).find(is_exposed) else {
-            return;
-        };
-        let (merge, mut x) = (open.merge, self.id(value));
-        if result.ty.is_vector() {
-            x = self.result(op::CompositeExtract, result.ty.scalar(), &[x, 0]);
+        if let Some((_, &value)) = body.listed(construct.results).zip(body.args(branch)).find(is_exposed) {
+            self.exit_never(depth, value);
         }
-        let opcode = match result.ty {
+    }
+
+    /// SwiftShader also takes a load of constant memory after a loop from its twin before the loop's first exit,
+    /// with the same effect. After an exit that is never taken, the twin no longer dominates.
+    pub(super) fn precede_invariant_load(&mut self) {
+        let Some(open) = self.s.open.last().filter(|open| open.header != 0 && open.breaks.is_empty()) else { return };
+        let Some(construct) = open.construct.filter(|construct| !construct.breaks.is_empty()) else { return };
+        let mut after = self.body.instructions[construct.end as usize + 1..].iter().map(|next| next.op);
+        let ends_its_arm = after.find(|op| !matches!(op, Op::Result | Op::Nop)) == Some(Op::Break);
+        let is_usable = |&(index, carried): &(usize, &Instruction)| self.s.needed[index] && is_comparable(carried.ty);
+        if let Some((index, _)) = self.body.listed(construct.carried).find(is_usable).filter(|_| !ends_its_arm) {
+            self.exit_never(self.s.open.len() - 1, Value::from_index(index));
+        }
+    }
+
+    /// Leaves an open loop if a value is less than itself.
+    fn exit_never(&mut self, depth: usize, value: Value) {
+        let (ty, merge, mut x) = (self.body.type_of(self.e.pool, value), self.s.open[depth].merge, self.id(value));
+        if ty.is_vector() {
+            x = self.result(op::CompositeExtract, ty.scalar(), &[x, 0]);
+        }
+        let opcode = match ty {
             ty if ty.is_bool() => op::LogicalNotEqual,
             ty if ty.is_float() => op::FOrdLessThan,
             _ => op::ULessThan,
@@ -247,7 +267,17 @@ impl<'a> FunctionWriter<'a, '_> {
             Hint::DontUnroll => loop_control::DontUnroll,
             _ => loop_control::None,
         };
-        self.s.open.push(Open { merge, header, repeat, control, in_header: true, patches, ..Open::default() });
+        let construct = Some(*construct);
+        self.s.open.push(Open {
+            merge,
+            construct,
+            header,
+            repeat,
+            control,
+            in_header: true,
+            patches,
+            ..Open::default()
+        });
     }
 
     fn close(&mut self, construct: &Construct) {
@@ -297,6 +327,10 @@ impl<'a> FunctionWriter<'a, '_> {
         self.e.needs.computed.0 |= self.e.types[ty.index()].narrow.0;
         id
     }
+}
+
+fn is_comparable(ty: Type) -> bool {
+    ty.is_numeric() && ty.scalar() < Type::BF16
 }
 
 fn selection_hint(hint: Hint) -> u32 {

@@ -229,6 +229,9 @@ impl FunctionWriter<'_, '_> {
         {
             self.leave_header();
         }
+        if instruction.op == Op::Load && instruction.flags.contains(Flags::INVARIANT) {
+            self.precede_invariant_load();
+        }
         let id = match shape(self.body, self.e.pool, instruction) {
             Some(shape) => self.general(shape.opcode, Some(instruction.ty), &[], &shape.values, &shape.literals),
             None => self.operation(instruction),
