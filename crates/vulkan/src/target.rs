@@ -136,7 +136,7 @@ impl Target {
                     RoundToNearest64,
                 ],
             ),
-            (Version::V1_6, &[UniformStandardLayout, DotProduct, Maintenance4]),
+            (Version::V1_6, &[DotProduct, Maintenance4]),
         ];
         let reached = additions.into_iter().take(minor as usize + 1);
         reached.fold(Self::minimal(Version::V1_0), |target, (version, new)| Self { version, ..target }.with(new))

@@ -64,7 +64,8 @@ impl fmt::Display for Reflection {
                     self.variables_of(entry_point).map(|variable| self.variable_row(variable)).collect()
                 }
             };
-            tables.push(Table::new(entry_point_heading(entry_point), rows));
+            let required = self.kernel(&entry_point.name).and_then(|kernel| kernel.required_workgroup_size);
+            tables.push(Table::new(entry_point_heading(entry_point, required), rows));
         }
         let unused: Vec<_> = self.variables.iter().zip(is_used).filter(|pair| !pair.1).map(|pair| pair.0).collect();
         let spec_constants = self.spec_constants.iter().map(|constant| {
@@ -112,9 +113,13 @@ impl Reflection {
     }
 }
 
-fn entry_point_heading(entry_point: &EntryPoint) -> String {
+/// A kernel may require a size that its module leaves for the host to set.
+fn entry_point_heading(entry_point: &EntryPoint, required: Option<[u32; 3]>) -> String {
     let mut parts = vec![Kind::ExecutionModel.name_of(entry_point.execution_model).into_owned()];
     parts.extend(entry_point.workgroup_size.map(|size| format!("work-group size ({})", list(size, ", "))));
+    let stated = entry_point.workgroup_size.map(|size| list(size, ", "));
+    let required = required.map(|size| list(size, ", ")).filter(|required| stated.as_ref() != Some(required));
+    parts.extend(required.map(|size| format!("which must be ({size})")));
     for mode in &entry_point.modes {
         if ![crate::execution_mode::LocalSize, crate::execution_mode::LocalSizeId].contains(&mode.mode) {
             let text = format!("{} {}", Kind::ExecutionMode.name_of(mode.mode), list(&mode.operands, " "));
