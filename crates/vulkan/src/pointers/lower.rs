@@ -128,7 +128,10 @@ impl<'a> Program<'a> {
         let types = b.body().instructions.iter().map(|parameter| parameter.ty).collect();
         let id = shape.function.0 as usize;
         let liveness = std::mem::take(&mut self.analysis.facts[id].liveness);
+        let null_tested =
+            if self.options.physical_addressing { null_tested(body, b.zero(Type::ADDRESS)) } else { Vec::new() };
         let mut frame = Frame {
+            null_tested,
             program: self,
             old: body,
             id,
@@ -251,6 +254,8 @@ struct Frame<'a, 'b> {
     pointers: Vec<Pointer>,
     locals: Vec<RootId>,
     parameters: Vec<Lowered>,
+    /// Empty without physical addressing.
+    null_tested: Vec<Value>,
 }
 
 impl Frame<'_, '_> {
@@ -438,11 +443,11 @@ impl Frame<'_, '_> {
         })
     }
 
-    /// lavapipe makes a loop's uniform loads once more after its last work-item has left. So a load through a device
-    /// address that the loop follows from node to node, and which may by then be null, stands behind a test.
+    /// lavapipe makes uniform loads even where no work-item is active: in a short arm, and in a loop that all have
+    /// left. So a load through a device address that the function expects may be null stands behind a test of its own.
     fn load(&mut self, b: &mut Builder, address: Value, access: Access) -> Value {
         let pointer = self.pointer(b, address);
-        if !(pointer.wide && self.is_followed(address)) {
+        if !(pointer.wide && self.may_be_null(address)) {
             return self.program.load(b, pointer, access);
         }
         let (result, is_mapped) = (b.declare(access.ty), pointer.offset.is_past_null(b));
@@ -460,20 +465,16 @@ impl Frame<'_, '_> {
         b.get(result)
     }
 
-    /// Whether an address may go round a loop other than by steps.
-    fn is_followed(&self, mut address: Value) -> bool {
-        while let Some(definition) = self.old.definition(address) {
-            match definition.op {
-                Op::Offset => address = self.old.args(definition)[0],
-                Op::Select | Op::Result => return true,
-                Op::Carried => {
-                    let is_step = |next| self.old.definition(next).is_some_and(|next| next.op == Op::Offset);
-                    return !self.old.incoming(definition).skip(1).all(is_step);
-                }
-                _ => break,
-            }
-        }
-        false
+    /// Whether the function compares an address with null, chooses it among others or reads it from memory.
+    fn may_be_null(&self, address: Value) -> bool {
+        let base = base_of(self.old, address);
+        let is_step = |next| self.old.definition(next).is_some_and(|next| next.op == Op::Offset);
+        self.null_tested.binary_search(&base).is_ok()
+            || self.old.definition(base).is_some_and(|definition| match definition.op {
+                Op::Select | Op::Result | Op::Load => true,
+                Op::Carried => !self.old.incoming(definition).skip(1).all(is_step),
+                _ => false,
+            })
     }
 
     /// The address that has these parts.
@@ -482,6 +483,23 @@ impl Frame<'_, '_> {
         let start = self.program.pointer_into(b, set);
         Pointer { tag: parts.get(1).copied().unwrap_or(start.tag), offset: Offset::of(b, parts[0], shift), ..start }
     }
+}
+
+/// An address without the offsets that are added to it.
+fn base_of(body: &Body, mut address: Value) -> Value {
+    while let Some(offset) = body.definition(address).filter(|definition| definition.op == Op::Offset) {
+        address = body.args(offset)[0];
+    }
+    address
+}
+
+/// The bases of the addresses that a body compares with null, in order.
+fn null_tested(body: &Body, null: Value) -> Vec<Value> {
+    let comparisons = body.instructions.iter().filter(|instruction| matches!(instruction.op, Op::IEq | Op::INe));
+    let tested = comparisons.map(|comparison| body.args(comparison)).filter(|sides| sides.contains(&null)).flatten();
+    let mut bases: Vec<Value> = tested.map(|&side| base_of(body, side)).collect();
+    bases.sort_unstable();
+    bases
 }
 
 fn access_of(instruction: &Instruction, ty: Type) -> Access {
