@@ -88,19 +88,8 @@ pub fn assemble(
 }
 
 #[pyfunction]
-pub fn disassemble(py: Python, module: &[u8], switches: [bool; 7]) -> PyResult<String> {
-    let [header, indent, friendly_names, nested_indent, reorder_blocks, offsets, comments] = switches;
-    let options = DisassemblyOptions {
-        header,
-        indent,
-        friendly_names,
-        nested_indent,
-        reorder_blocks,
-        offsets,
-        comments,
-        ..Default::default()
-    };
-    py.detach(|| spirv::disassemble(&read_module(module)?, &options).map_err(fault))
+pub fn disassemble(py: Python, module: &[u8], switches: u32) -> PyResult<String> {
+    py.detach(|| spirv::disassemble(&read_module(module)?, &DisassemblyOptions::from_bits(switches)).map_err(fault))
 }
 
 #[pyfunction]

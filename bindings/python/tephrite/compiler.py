@@ -69,9 +69,8 @@ def disassemble(
     comments: bool = False,
 ) -> str:
     """Disassembles a module, as spirv-dis does."""
-    return _native.disassemble(
-        module, (header, indent, friendly_names, nested_indent, reorder_blocks, offsets, comments)
-    )
+    switches = (not header, not indent, not friendly_names, nested_indent, reorder_blocks, offsets, comments)
+    return _native.disassemble(module, sum(1 << bit for bit, is_on in enumerate(switches) if is_on))
 
 
 def reflect(module: bytes) -> dict[str, Any]:

@@ -51,8 +51,8 @@ export function assemble(text, { targetEnv, preserveNumericIds = false } = {}) {
 
 export function disassemble(module, options = {}) {
   const { header = true, indent = true, friendlyNames = true, nestedIndent, reorderBlocks, offsets, comments } = options;
-  const switches = [header, indent, friendlyNames, nestedIndent, reorderBlocks, offsets, comments];
-  return call(wasm.disassemble, bytesOf(module), Uint8Array.from(switches));
+  const switches = [!header, !indent, !friendlyNames, nestedIndent, reorderBlocks, offsets, comments];
+  return call(wasm.disassemble, bytesOf(module), switches.reduce((bits, isOn, bit) => bits | (!!isOn << bit), 0));
 }
 
 export function reflect(module) {

@@ -48,20 +48,8 @@ pub fn assemble(text: &str, environment: Option<String>, preserve_numeric_ids: b
 }
 
 #[wasm_bindgen]
-pub fn disassemble(module: &[u8], switches: &[u8]) -> Result<String, String> {
-    let [header, indent, friendly_names, nested_indent, reorder_blocks, offsets, comments] =
-        std::array::from_fn(|index| switches[index] != 0);
-    let options = DisassemblyOptions {
-        header,
-        indent,
-        friendly_names,
-        nested_indent,
-        reorder_blocks,
-        offsets,
-        comments,
-        ..Default::default()
-    };
-    spirv::disassemble(&read_module(module)?, &options).map_err(fault)
+pub fn disassemble(module: &[u8], switches: u32) -> Result<String, String> {
+    spirv::disassemble(&read_module(module)?, &DisassemblyOptions::from_bits(switches)).map_err(fault)
 }
 
 #[wasm_bindgen]

@@ -123,18 +123,7 @@ pub unsafe extern "C" fn tephrite_assemble(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tephrite_disassemble(module: *const RawSource, flags: u32) -> *mut RawResult {
-    let bit = |index: u32| flags >> index & 1 == 1;
-    let options = DisassemblyOptions {
-        header: !bit(0),
-        indent: !bit(1),
-        friendly_names: !bit(2),
-        nested_indent: bit(3),
-        reorder_blocks: bit(4),
-        offsets: bit(5),
-        comments: bit(6),
-        color: bit(7),
-        unknown_opcodes: bit(8),
-    };
+    let options = DisassemblyOptions::from_bits(flags);
     let work = |sources: &[Source]| {
         Ok((Disassembly::new(&tephrite::read_module(sources[0])?, &options)?.into_bytes(), Vec::new()))
     };

@@ -88,4 +88,19 @@ pub struct ArgumentInfo {
     pub address_qualifier: u32,
     pub access_qualifier: u32,
     pub type_qualifiers: u32,
+    /// For a struct that is passed by value, its members. Only declarations for hosts use them.
+    pub members: Vec<HostMember>,
+}
+
+/// A member of a struct, as a host would declare it.
+#[derive(Clone, Default, Debug)]
+pub struct HostMember {
+    pub name: String,
+    pub offset: u32,
+    pub size: u32,
+    /// The lengths of its arrays, outermost first, and then the lanes of its vector with any padding.
+    pub lengths: Vec<u32>,
+    /// Its scalars' name in OpenCL C. Without one it has `members`, or is only known as bytes.
+    pub scalar: Option<&'static str>,
+    pub members: Vec<HostMember>,
 }

@@ -51,7 +51,7 @@ mod verify;
 pub use body::{Body, Construct, ConstructId, Flags, Hint, Instruction, List, Local, Location, Value};
 pub use builder::{Builder, Label, Switch, SwitchCase, Variable};
 pub use constant::{Constant, ConstantKind, SpecConstant};
-pub use entry::{ArgumentInfo, EntryPoint, ExecutionMode, Kernel, Parameter, ParameterKind};
+pub use entry::{ArgumentInfo, EntryPoint, ExecutionMode, HostMember, Kernel, Parameter, ParameterKind};
 pub use liveness::Liveness;
 pub use module::{Error, FloatControls, Function, FunctionId, Inline, Linkage, Module};
 pub use op::{AtomicOp, Effects, InstructionSet, Intrinsic, MemoryAccess, Op, Query, Space};

@@ -110,7 +110,7 @@ fn expand(path: &str, flags: &str) -> String {
         Ok(output) => output,
         Err(failure) => return failure.reports.iter().map(diagnostic).collect(),
     };
-    let mut items = tephrite::embed::rust_module(&output.code).unwrap_or_else(|cause| error(&cause.to_string()));
+    let mut items = output.rust_module().unwrap_or_else(|cause| error(&cause.to_string()));
     items.extend(output.warnings.iter().map(diagnostic));
     // Cargo watches the files that rustc reads.
     for file in output.includes.iter().map(String::as_str).chain([path]) {

@@ -6,6 +6,7 @@ use tephrite_ir::{Location, Module};
 use tephrite_source::{Context, Files, NoFiles, Pos, Report, Sources, Unit, Warning};
 use tephrite_vulkan::{Observer, Place};
 
+use crate::embed::Structs;
 use crate::{Language, Options, front_end};
 
 const NO_KERNEL: Warning = Warning::on("no-kernel");
@@ -41,12 +42,17 @@ pub struct Output<T> {
     pub warnings: Vec<Report>,
     /// The paths of the files that were included, once each.
     pub includes: Vec<String>,
+    pub(crate) structs: Structs,
 }
 
 impl<T> Output<T> {
+    fn new(code: T) -> Self {
+        Self { code, warnings: Vec::new(), includes: Vec::new(), structs: Structs::default() }
+    }
+
     /// The same output with its code converted.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Output<U> {
-        Output { code: convert(self.code), warnings: self.warnings, includes: self.includes }
+        Output { code: convert(self.code), warnings: self.warnings, includes: self.includes, structs: self.structs }
     }
 }
 
@@ -125,6 +131,17 @@ impl<'a> Compiler<'a> {
         Self { has_large_stack, ..self }
     }
 
+    /// The same compiler with other options.
+    #[cfg(feature = "opencl")]
+    pub(crate) fn with_options(self, options: &'a Options) -> Self {
+        Self { options, ..self }
+    }
+
+    #[cfg(not(feature = "opencl"))]
+    fn leniently<T>(&self, attempt: &dyn Fn(&Compiler) -> Result<Output<T>, Error>) -> Result<Output<T>, Error> {
+        attempt(self)
+    }
+
     /// Compiles a GLSL shader, or OpenCL C sources and objects, to one SPIR-V module.
     ///
     /// A lone `.spv` or `.spvasm` source gives its own words.
@@ -132,16 +149,22 @@ impl<'a> Compiler<'a> {
         if let &[source] = sources
             && (source.name.ends_with(".spv") || source.name.ends_with(".spvasm"))
         {
-            return Ok(Output { code: crate::read_module(source)?, warnings: Vec::new(), includes: Vec::new() });
+            return Ok(Output::new(crate::read_module(source)?));
         }
+        self.leniently(&|compiler| compiler.compile_strictly(sources))
+    }
+
+    fn compile_strictly(&self, sources: &[Source]) -> Result<Output<Vec<u32>>, Error> {
         let language = self.common_language(sources)?;
         let mut context = self.context();
         let units: Vec<_> = sources.iter().map(|&source| self.unit(source)).collect();
+        let mut structs = Structs::default();
         let words = self.with_enough_stack(|| {
-            let module = front_end::compile(language, &mut context, &units, self.options)?;
+            let mut module = front_end::compile(language, &mut context, &units, self.options)?;
+            structs = Structs::take_from(&mut module);
             self.back_end(&mut context, module)
         });
-        conclude(&context, words)
+        Ok(Output { structs, ..conclude(&context, words)? })
     }
 
     /// The source's text after preprocessing, as `-E` gives it.
@@ -241,7 +264,7 @@ fn idle_module() -> Vec<u32> {
 pub(crate) fn conclude<T>(context: &Context, code: Option<T>) -> Result<Output<T>, Error> {
     let (reports, includes) = (context.reports(), context.sources.included_files().map(String::from).collect());
     match code.filter(|_| !context.diagnostics.has_errors()) {
-        Some(code) => Ok(Output { code, warnings: reports, includes }),
+        Some(code) => Ok(Output { warnings: reports, includes, ..Output::new(code) }),
         None => Err(Error { reports, includes }),
     }
 }

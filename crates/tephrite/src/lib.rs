@@ -22,6 +22,8 @@ mod files;
 pub mod flags;
 mod front_end;
 #[cfg(feature = "opencl")]
+mod lenience;
+#[cfg(feature = "opencl")]
 mod link;
 #[cfg(feature = "opencl")]
 mod object;

@@ -16,6 +16,10 @@ impl Compiler<'_> {
     ///
     /// An object needs neither its headers nor its flags again: pass it to [`compile`](Self::compile) as a source.
     pub fn object(&self, sources: &[Source]) -> Result<Output<Vec<u8>>, Error> {
+        self.leniently(&|compiler| compiler.object_strictly(sources))
+    }
+
+    fn object_strictly(&self, sources: &[Source]) -> Result<Output<Vec<u8>>, Error> {
         if self.common_language(sources)? != Language::OpenCl {
             return Err(String::from("only OpenCL C has objects: GLSL compiles straight to a module").into());
         }

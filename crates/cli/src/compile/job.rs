@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use tephrite::spirv::{self, Disassembly, DisassemblyOptions};
-use tephrite::{Compiler, Error, FileSystem, Language, Options, Output, Report, Source, embed};
+use tephrite::{Compiler, Error, FileSystem, Language, Options, Output, Report, Source};
 
 use super::Dependencies;
 use crate::module::translate::Translation;
@@ -146,11 +146,16 @@ impl Job {
             return compiler.object(sources);
         }
         let output = compiler.compile(sources)?;
-        let bytes = self.encode(&output.code, sources).map_err(|error| error.to_string())?;
+        let bytes = self.encode(&output, sources).map_err(|error| error.to_string())?;
         Ok(output.map(|_| bytes))
     }
 
-    fn encode(&self, words: &[u32], sources: &[Source]) -> std::result::Result<Vec<u8>, spirv::BinaryError> {
+    fn encode(
+        &self,
+        output: &Output<Vec<u32>>,
+        sources: &[Source],
+    ) -> std::result::Result<Vec<u8>, spirv::BinaryError> {
+        let words = &output.code;
         let mut files = BTreeMap::new();
         let mut source_line = |file: &str, line: u32| {
             let lines = files.entry(file.to_owned()).or_insert_with(|| lines_of(file, sources));
@@ -160,8 +165,8 @@ impl Job {
         Ok(match self.emit {
             Emit::Assembly => disassembly()?.into_bytes(),
             Emit::CommentedAssembly => disassembly()?.with_source_lines(&mut source_line).into_bytes(),
-            Emit::Header => embed::c_header(&self.header_name(), words)?.into(),
-            Emit::Rust => embed::rust_module(words)?.into(),
+            Emit::Header => output.c_header(&self.header_name())?.into(),
+            Emit::Rust => output.rust_module()?.into(),
             Emit::DecimalList => tephrite::embed::decimal_list(words).into(),
             Emit::HexadecimalList { braces } => {
                 let row = |row: &[u32]| row.iter().map(|word| format!("{word:#010x}")).collect::<Vec<_>>().join(",");

@@ -147,3 +147,27 @@ fn swapping_bgra_needs_the_channel_order() {
     };
     assert!(asks_for_order("-hack-image1d-buffer-bgra") && !asks_for_order(""));
 }
+
+#[test]
+fn programs_that_only_clvks_restrictions_break_get_a_warning() {
+    let generic = "int get(int *p) { return *p; }\nkernel void k(global int *v) { *v = get(v) + 1; }";
+    let variable = "int calls = 3;\nkernel void k(global int *v) { *v = ++calls; }";
+    let double = "kernel void k(global int *v) { *v = 3 + (pow((double)*v, 0.1) == pow((double)*v, (double)1 / 10)); }";
+    let both = "int calls = 4;\nkernel void k(global int *v) { int *p = v; *p = calls; }";
+    for (source, outcome) in [
+        (generic, "with `__opencl_c_generic_address_space`, or else"),
+        (variable, "compiled with `__opencl_c_program_scope_global_variables`, or else"),
+        (double, "compiled without `-cl-single-precision-constant`, or else"),
+        (both, "space` and with"),
+    ] {
+        let (folder, line) = (Folder::with(&[("k.cl", source)]), format!("clspv k.cl -cl-std=CL3.0 {CLVK}"));
+        folder.fails(&format!("{line} -Werror"), 1, "k.cl:");
+        assert!(folder.tephrite(&line).errors.contains(outcome), "{:#?}", folder.tephrite(&line));
+        assert_eq!(folder.shell_ok("tephrite run a.spv v=3"), "v = 4\n");
+        folder.ok(&format!("{line} -w -output-format=bc"));
+        folder.ok(&format!("clspv a.bc {CLVK} -x ir"));
+    }
+    // A program that is valid as it stands keeps its meaning.
+    let valid = "_Static_assert(sizeof 1.0 == 4, \"\");\nkernel void k(int v) { int *p = &v; private int *q = p; }";
+    Folder::with(&[("k.cl", valid)]).ok(&format!("clspv k.cl -cl-std=CL3.0 {CLVK}"));
+}

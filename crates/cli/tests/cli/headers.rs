@@ -5,6 +5,11 @@ const KERNELS: &str = "
     kernel void mod(global float *v, char class, float3 type, local int *l, Pair pair, double padding, ushort2 größe) {
         l[0] = class; v[l[1]] = type.x + pair.b + padding + größe.y;
     }
+    typedef struct {
+        char tag; Pair pairs[2]; float3 at; half h; union { int i; float f; } either;
+        struct __attribute__((packed)) { char c; int odd; } tight;
+    } Scene;
+    kernel void draw(global float *v, Scene scene) { *v = scene.tag + scene.pairs[1].b + scene.at.z + scene.either.i; }
     kernel void Mod(global int *v) { *v = 1; }";
 
 const SHADER: &str = "#version 450
@@ -27,6 +32,10 @@ fn headers_compile_as_c_and_as_cpp() {
             struct n1____k_mod__push_constants values = {0};
             CHECK(sizeof values.type_ == 12 && AT(n1____k_mod__push_constants, type_) == 16)
             CHECK(AT(n1____k_mod__push_constants, pair) == 32 && N1____K_MOD__PUSH_CONSTANT_SIZE == 52)
+            struct n1____k_draw_arg_scene scene = {0};
+            CHECK(AT(n1____k_mod__push_constants, pair.b) == 36 && AT(n1____k_draw_arg_scene, pairs[1].b) == 16)
+            CHECK(sizeof scene == 64 && sizeof scene.at == 16 && sizeof scene.h == 2 && sizeof scene.either == 4)
+            CHECK(AT(n1____k_draw_push_constants, scene.tight.odd) == 57)
             CHECK(N1____K_MOD__L_LENGTH_SPEC_ID == 3 && N1____K_MOD_V_BINDING == 0 && n1____k_words[0] == 0x07230203)
             CHECK(AT(s_main_push_constants, mode) == 4 && AT(s_main_push_constants, turn[1]) == 32)
             CHECK(AT(s_main_push_constants, lights[1].cone) == 112 && S_MAIN_PUSH_CONSTANT_SIZE == 128)
@@ -53,6 +62,10 @@ fn rust_files_compile_and_give_the_bytes_to_push() {
             let mut values = shader::main::PushConstants::default();
             values.lights[1].power = 2.0;
             assert_eq!(values.to_le_bytes()[108..112], 2_f32.to_le_bytes());
+            let mut scene = kernels::draw::ArgScene { tag: 1, at: [0.0, 0.0, 20.0, 0.0], ..Default::default() };
+            scene.pairs[1] = kernels::draw::ArgScene_pairs { a: 0, b: 300.0 };
+            scene.either = 4000_i32.to_le_bytes();
+            std::fs::write("scene.bin", kernels::draw::PushConstants { scene }.to_le_bytes()).unwrap();
             let words = [kernels::WORDS, shader::WORDS].concat();
             std::fs::write("words", words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()).unwrap();
         }"#;
@@ -61,4 +74,5 @@ fn rust_files_compile_and_give_the_bytes_to_push() {
     folder.ok("compile k.cl -o kernels.rs");
     folder.ok("compile s.frag.spv -o shader.rs");
     folder.shell_ok("rustc --edition 2024 -D warnings main.rs && ./main && cat k.spv s.frag.spv | cmp - words");
+    assert_eq!(folder.shell_ok("tephrite run k.cl draw v=0 scene=scene.bin"), "v = 4321.0\n");
 }

@@ -68,3 +68,14 @@ fn damaged_objects_are_refused() {
         refused(&[&object[..at], &[object[at] ^ 1], &object[at + 1..]].concat(), "is damaged");
     }
 }
+
+#[test]
+fn spirv_link_joins_a_library_with_its_user() {
+    let library = "__attribute__((visibility(\"default\"))) float2 turn(float2 v, int by) { return by * v.yx; }";
+    let user = "float2 turn(float2, int);\nkernel void k(global float2 *v) { *v = turn(*v, 3); }";
+    let folder = Folder::with(&[("library.cl", library), ("user.cl", user)]);
+    folder.ok("compile --library library.cl user.cl");
+    folder.shell_ok("spirv-link --target-env vulkan1.2 user.spv library.spv -o linked.spv");
+    folder.module("linked.spv");
+    assert_eq!(folder.shell_ok("tephrite run linked.spv v=1,2"), "v = (6.0, 3.0)\n");
+}

@@ -262,6 +262,7 @@ impl Lowering<'_> {
             address_qualifier: ADDRESS_PRIVATE,
             access_qualifier: ACCESS_NONE,
             type_qualifiers: 0,
+            members: self.argument_members(parameter.ty),
         };
         match self.types.kind(parameter.ty) {
             Kind::Image(_, access) => {

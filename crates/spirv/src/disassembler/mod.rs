@@ -33,19 +33,27 @@ pub struct DisassemblyOptions {
     pub unknown_opcodes: bool,
 }
 
+impl DisassemblyOptions {
+    /// The defaults, with each field reversed whose bit is set. The first field has the lowest bit.
+    pub fn from_bits(bits: u32) -> Self {
+        let bit = |index: u32| bits >> index & 1 == 1;
+        Self {
+            header: !bit(0),
+            indent: !bit(1),
+            friendly_names: !bit(2),
+            nested_indent: bit(3),
+            reorder_blocks: bit(4),
+            offsets: bit(5),
+            comments: bit(6),
+            color: bit(7),
+            unknown_opcodes: bit(8),
+        }
+    }
+}
+
 impl Default for DisassemblyOptions {
     fn default() -> Self {
-        Self {
-            header: true,
-            indent: true,
-            friendly_names: true,
-            nested_indent: false,
-            reorder_blocks: false,
-            offsets: false,
-            comments: false,
-            color: false,
-            unknown_opcodes: false,
-        }
+        Self::from_bits(0)
     }
 }
 

@@ -4,7 +4,7 @@ use tephrite_source::literal::quote;
 use tephrite_spirv::BinaryError;
 
 use super::push_constants::Element;
-use super::{Identifiers, Interface, describe, word_rows};
+use super::{Identifiers, Interface, Structs, describe, word_rows};
 
 const BINDING_TYPE: &str = "\
 #ifndef TEPHRITE_BINDING_DEFINED
@@ -16,9 +16,14 @@ struct tephrite_binding { uint32_t set, binding, descriptor_type, count; };
 
 /// A C header that holds the module. All that it declares starts with `name`.
 pub fn c_header(name: &str, words: &[u32]) -> Result<String, BinaryError> {
+    header(name, words, &Structs::default())
+}
+
+pub(super) fn header(name: &str, words: &[u32], structs: &Structs) -> Result<String, BinaryError> {
     let prefix = Identifiers::default().make(name);
     let (guard, length, rows) = (prefix.to_ascii_uppercase(), words.len(), word_rows(words));
-    let entry_points: String = describe(words)?.iter().map(|interface| entry_point(&prefix, interface)).collect();
+    let entry_points: String =
+        describe(words, structs)?.iter().map(|interface| entry_point(&prefix, interface)).collect();
     Ok(format!(
         "/* Written by tephrite. */\n#ifndef {guard}_SPIRV_H\n#define {guard}_SPIRV_H\n\n#include <stdint.h>\n\n\
          {BINDING_TYPE}{entry_points}\nstatic const uint32_t {prefix}_words[{length}] = {{\n{rows}}};\n\n#endif\n"
@@ -42,9 +47,10 @@ fn entry_point(module: &str, interface: &Interface) -> String {
         }
         text += "};\n";
     }
-    let record_name = |index: usize| match index + 1 == interface.records.len() {
-        true => format!("{prefix}_push_constants"),
-        false => format!("{prefix}_part{index}"),
+    let record_name = |index: usize| match &interface.records[index].argument {
+        Some(argument) => format!("{prefix}_arg_{argument}"),
+        None if index + 1 == interface.records.len() => format!("{prefix}_push_constants"),
+        None => format!("{prefix}_part{index}"),
     };
     for (index, record) in interface.records.iter().enumerate() {
         text += &format!("struct {} {{\n", record_name(index));

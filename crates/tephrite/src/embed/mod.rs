@@ -7,13 +7,46 @@ mod c;
 mod push_constants;
 mod rust;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use c::c_header;
 use push_constants::Record;
 pub use rust::rust_module;
+use tephrite_ir::{HostMember, Module};
 use tephrite_spirv::reflect::{ArgumentKind, DescriptorType, EntryPoint, Resource, Slot};
 use tephrite_spirv::{BinaryError, Reflection};
+
+use crate::Output;
+
+impl Output<Vec<u32>> {
+    /// As [`c_header`], with the members of the structs that kernels take by value, which the words alone do not tell.
+    pub fn c_header(&self, name: &str) -> Result<String, BinaryError> {
+        c::header(name, &self.code, &self.structs)
+    }
+
+    /// As [`rust_module`], with the members of the structs that kernels take by value.
+    pub fn rust_module(&self) -> Result<String, BinaryError> {
+        rust::items(&self.code, &self.structs)
+    }
+}
+
+/// The members of the structs that are passed by value, by the kernel's name and the argument's ordinal.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Structs(BTreeMap<(String, u32), Vec<HostMember>>);
+
+impl Structs {
+    pub(crate) fn take_from(module: &mut Module) -> Self {
+        let mut structs = BTreeMap::new();
+        for entry in &mut module.entry_points {
+            for (ordinal, parameter) in (0..).zip(entry.kernel.iter_mut().flat_map(|kernel| &mut kernel.parameters)) {
+                if !parameter.info.members.is_empty() {
+                    structs.insert((entry.name.clone(), ordinal), std::mem::take(&mut parameter.info.members));
+                }
+            }
+        }
+        Self(structs)
+    }
+}
 
 /// Words that C, C++ or Rust keep for themselves.
 const RESERVED: &str = "_ Self abstract alignas alignof and as asm async auto await become bitand bitor bool box break \
@@ -61,17 +94,17 @@ struct Interface {
     records: Vec<Record>,
 }
 
-fn describe(words: &[u32]) -> Result<Vec<Interface>, BinaryError> {
+fn describe(words: &[u32], structs: &Structs) -> Result<Vec<Interface>, BinaryError> {
     let reflection = tephrite_spirv::reflect(words)?;
     let mut identifiers = Identifiers::default();
     Ok(reflection
         .entry_points
         .iter()
-        .map(|entry| interface(&reflection, entry, identifiers.make(&entry.name)))
+        .map(|entry| interface(&reflection, entry, structs, identifiers.make(&entry.name)))
         .collect())
 }
 
-fn interface(reflection: &Reflection, entry: &EntryPoint, identifier: String) -> Interface {
+fn interface(reflection: &Reflection, entry: &EntryPoint, structs: &Structs, identifier: String) -> Interface {
     let arguments = reflection.kernel(&entry.name).map_or(&[][..], |kernel| &kernel.arguments);
     let (mut numbers, mut names) = (Vec::new(), Identifiers::default());
     let mut add = |name: &str, value: u64| numbers.push((names.make(name).to_ascii_uppercase(), value));
@@ -112,7 +145,7 @@ fn interface(reflection: &Reflection, entry: &EntryPoint, identifier: String) ->
     let others = others.filter(|constant| !constant.name.is_empty() && !constant.name.contains("::"));
     spec_ids.extend(others.map(|constant| (constant.name.clone(), constant.id)));
     spec_ids.iter().for_each(|(name, id)| add(&format!("{name}_SPEC_ID"), (*id).into()));
-    let (records, size) = push_constants::records(reflection, entry);
+    let (records, size) = push_constants::records(reflection, entry, structs);
     add("PUSH_CONSTANT_SIZE", size);
     Interface { name: entry.name.clone(), identifier, descriptors, numbers, records }
 }

@@ -1,9 +1,10 @@
 //! An entry point's push constants as host structs in which every byte, padding too, belongs to a field.
 
+use tephrite_ir::HostMember;
 use tephrite_spirv::reflect::{ArgumentKind, Decorations, EntryPoint, Kernel, Place, Resource, Struct, Type, TypeId};
 use tephrite_spirv::{Reflection, decoration, storage_class};
 
-use super::Identifiers;
+use super::{Identifiers, Structs};
 
 /// Structs within structs, past which the contents are given as bytes.
 const MAX_DEPTH: usize = 16;
@@ -31,6 +32,8 @@ pub(super) struct Field {
 }
 
 pub(super) struct Record {
+    /// For a kernel's struct: the argument and the members that lead to it, as an identifier.
+    pub argument: Option<String>,
     pub fields: Vec<Field>,
     pub size: u64,
     alignment: u64,
@@ -59,8 +62,8 @@ impl Field {
 }
 
 /// The struct, last, after those that it contains; and the bytes to push, which may be fewer than the struct has.
-pub(super) fn records(reflection: &Reflection, entry: &EntryPoint) -> (Vec<Record>, u64) {
-    let mut builder = Builder { reflection, records: Vec::new() };
+pub(super) fn records(reflection: &Reflection, entry: &EntryPoint, structs: &Structs) -> (Vec<Record>, u64) {
+    let mut builder = Builder { reflection, records: Vec::new(), arguments: Identifiers::default() };
     let blocks = reflection.variables_in(entry, storage_class::PushConstant);
     let block = blocks
         .filter_map(|block| if let Type::Struct(block) = &reflection[block.ty] { Some(block) } else { None })
@@ -68,6 +71,15 @@ pub(super) fn records(reflection: &Reflection, entry: &EntryPoint) -> (Vec<Recor
     let mut fields = block.map_or(Vec::new(), |block| builder.members(block, 0));
     if let Some(kernel) = reflection.kernel(&entry.name) {
         fields = kernel_fields(reflection, kernel, &fields);
+        for argument in &kernel.arguments {
+            if let ArgumentKind::Value(Place { buffer: None, offset, size }) = argument.kind
+                && let Some(members) = structs.0.get(&(kernel.name.clone(), argument.ordinal))
+                && let Some(field) = fields.iter_mut().find(|field| field.offset == offset.into())
+            {
+                let record = builder.host_struct(&argument.info.name, members, size.into());
+                (field.element, field.lengths) = (Element::Record(record), Vec::new());
+            }
+        }
     }
     let end = fields.iter().map(|field| field.offset.saturating_add(field.size)).max().unwrap_or(0);
     let size = end.max(reflection.push_constant_size(entry)).min(u32::MAX.into()).next_multiple_of(4);
@@ -134,9 +146,32 @@ fn opencl_element(type_name: &str) -> Option<Element> {
 struct Builder<'a> {
     reflection: &'a Reflection,
     records: Vec<Record>,
+    arguments: Identifiers,
 }
 
 impl Builder<'_> {
+    /// Adds the record of a kernel's struct, which `path` leads to, and returns its index.
+    fn host_struct(&mut self, path: &str, members: &[HostMember], size: u64) -> usize {
+        let field = |member: &HostMember| {
+            let bytes = Field::bytes(&member.name, member.offset.into(), member.size.into());
+            let lengths: Vec<u64> = member.lengths.iter().map(|&length| length.into()).collect();
+            let element =
+                match (member.scalar.and_then(opencl_element), bytes.size.checked_div(lengths.iter().product())) {
+                    (Some(Element::Float(2)), _) => Element::Unsigned(2),
+                    (Some(element), _) => element,
+                    (None, Some(stride @ 1..)) if !member.members.is_empty() => {
+                        Element::Record(self.host_struct(&format!("{path}_{}", member.name), &member.members, stride))
+                    }
+                    _ => return bytes,
+                };
+            Field { element, lengths, ..bytes }
+        };
+        let fields = members.iter().map(field).collect();
+        let index = self.add_record(fields, size);
+        self.records[index].argument = Some(self.arguments.make(path));
+        index
+    }
+
     fn members(&mut self, fields: &Struct, depth: usize) -> Vec<Field> {
         let mut members = Vec::new();
         for member in &fields.members {
@@ -191,7 +226,8 @@ impl Builder<'_> {
     fn add_record(&mut self, mut fields: Vec<Field>, size: u64) -> usize {
         fields.sort_by_key(|field| field.offset);
         let limits: Vec<_> = fields.iter().skip(1).map(|field| field.offset).chain([u64::MAX]).collect();
-        let (mut record, mut names) = (Record { fields: Vec::new(), size: 0, alignment: 1 }, Identifiers::default());
+        let (mut record, mut names) =
+            (Record { argument: None, fields: Vec::new(), size: 0, alignment: 1 }, Identifiers::default());
         let mut append = |record: &mut Record, field: Field| {
             if field.size > 0 {
                 record.size = field.offset + field.size;

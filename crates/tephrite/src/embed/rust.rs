@@ -3,7 +3,7 @@
 use tephrite_spirv::BinaryError;
 
 use super::push_constants::{Element, Field, Record};
-use super::{Interface, describe, word_rows};
+use super::{Interface, Structs, describe, word_rows};
 
 const BINDING_TYPE: &str = "\
 /// A descriptor that an entry point uses.
@@ -21,7 +21,11 @@ pub struct Binding {
 
 /// Rust items that hold the module, for `mod` or `include!`: `WORDS`, and a Rust module for each entry point.
 pub fn rust_module(words: &[u32]) -> Result<String, BinaryError> {
-    let entry_points: String = describe(words)?.iter().map(entry_point).collect();
+    items(words, &Structs::default())
+}
+
+pub(super) fn items(words: &[u32], structs: &Structs) -> Result<String, BinaryError> {
+    let entry_points: String = describe(words, structs)?.iter().map(entry_point).collect();
     let rows = word_rows(words);
     Ok(format!(
         "// Written by tephrite.\n\n{BINDING_TYPE}{entry_points}\n/// The SPIR-V module.\npub static WORDS: &[u32] = &[\n{rows}];\n"
@@ -45,12 +49,17 @@ fn entry_point(interface: &Interface) -> String {
     (0..interface.records.len()).for_each(|index| items += &record(&interface.records, index));
     let items: String = items.lines().map(|line| format!("{}\n", format!("    {line}").trim_end())).collect();
     let name = if interface.identifier == "Binding" { "Binding_" } else { &interface.identifier };
-    format!("\n#[allow(dead_code, missing_docs, non_snake_case, clippy::all)]\npub mod {name} {{\n{items}}}\n")
+    format!(
+        "\n#[allow(dead_code, missing_docs, non_camel_case_types, non_snake_case, clippy::all)]\npub mod {name} {{\n{items}}}\n"
+    )
 }
 
 fn record(records: &[Record], index: usize) -> String {
-    let record_name =
-        |index: usize| if index + 1 == records.len() { "PushConstants".into() } else { format!("Part{index}") };
+    let record_name = |index: usize| match &records[index].argument {
+        Some(argument) => format!("Arg{}{}", argument[..1].to_ascii_uppercase(), &argument[1..]),
+        None if index + 1 == records.len() => "PushConstants".into(),
+        None => format!("Part{index}"),
+    };
     let element = |field: &Field| match field.element {
         Element::Signed(width) => format!("i{}", 8 * width),
         Element::Unsigned(width) => format!("u{}", 8 * width),

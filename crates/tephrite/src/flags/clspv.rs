@@ -111,7 +111,7 @@ impl Clspv {
 
 fn defaults() -> Options {
     use Feature::*;
-    let mut options = Options { language: Some(Language::OpenCl), ..Options::default() };
+    let mut options = Options { language: Some(Language::OpenCl), lenient: true, ..Options::default() };
     options.opencl.zero_variables = true;
     options.opencl.accurate_exponentials = true;
     options.vulkan = tephrite_vulkan::Options {
