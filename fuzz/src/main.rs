@@ -10,9 +10,11 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use tephrite::{Compiler, Options, Source, spirv};
+use tephrite::{Compiler, Error, Options, Output, Source, spirv};
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_READER").unwrap_or_default());
+
+const OBJECT_MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// The length of an input chooses among these.
 const FLAGS: [&str; 5] = [
@@ -24,10 +26,11 @@ const FLAGS: [&str; 5] = [
 ];
 
 fuzz_target!(|input: &[u8]| match READER.as_str() {
-    "opencl" | "glsl" => compile(input),
+    "opencl" | "glsl" => check(Compiler::new(&options(input)).compile(&[source(input)])),
     "preprocessor" => _ = Compiler::new(&Options::default()).preprocess(source(input)),
     "assembly" => tephrite::read_module(Source::new("input", input)).iter().for_each(|words| read_binary(words)),
     "binary" => spirv::from_bytes(input).iter().for_each(|words| read_binary(words)),
+    "object" => object(input),
     "arguments" => arguments::read(input),
     other => panic!("there is no reader `{other}`"),
 });
@@ -38,9 +41,23 @@ fn source(text: &[u8]) -> Source<'_> {
     Source::new(str::from_utf8(line).unwrap_or_default().trim_start_matches("// "), text)
 }
 
-fn compile(input: &[u8]) {
-    let options = Options::parse(FLAGS[input.len() % FLAGS.len()]).expect("the flags exist");
-    match Compiler::new(&options).compile(&[source(input)]) {
+fn options(input: &[u8]) -> Options {
+    Options::parse(FLAGS[input.len() % FLAGS.len()]).expect("the flags exist")
+}
+
+/// Links an object as it is, and with the checksum that lets a changed one reach the rest of the reader.
+fn object(input: &[u8]) {
+    let contents = &input[..input.len().saturating_sub(4)];
+    let sum = contents.iter().fold(0x811c_9dc5_u32, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    for bytes in [input, &[contents, &sum.to_le_bytes()].concat()] {
+        if bytes.starts_with(OBJECT_MAGIC) {
+            check(Compiler::new(&Options::default()).compile(&[Source::new("input.o", bytes)]));
+        }
+    }
+}
+
+fn check(result: Result<Output<Vec<u32>>, Error>) {
+    match result {
         Ok(output) if std::env::var_os("FUZZ_VALIDATE").is_some() => validate(&output.code),
         Ok(_) => {}
         Err(error) => assert!(!error.to_string().is_empty()),
@@ -65,6 +82,15 @@ fn read_binary(words: &[u32]) {
 // Half of the changes to a text put one of its words or lines in place of another, which keeps it nearly valid.
 fuzz_mutator!(|input: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut random = fastrand::Rng::with_seed(seed.into());
+    // The seeds are sources, so they are first made into objects.
+    if *READER == "object"
+        && !input.starts_with(OBJECT_MAGIC)
+        && let Ok(object) = Compiler::new(&options(&input[..size])).object(&[source(&input[..size])])
+        && object.code.len() <= max_size
+    {
+        input[..object.code.len()].copy_from_slice(&object.code);
+        return object.code.len();
+    }
     if *READER == "binary" || size == 0 || random.bool() {
         return fuzzer_mutate(input, size, max_size);
     }

@@ -17,7 +17,7 @@ const INSTRUMENTATION: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-cov
 pub fn run(arguments: &[String]) -> Result {
     let [reader, seconds, flags @ ..] = arguments else { return Err("expected READER SECONDS".into()) };
     let extensions = match reader.as_str() {
-        "opencl" | "preprocessor" | "arguments" => "cl",
+        "opencl" | "preprocessor" | "object" | "arguments" => "cl",
         "glsl" => crate::glsl::STAGES,
         "assembly" | "binary" => "spvasm",
         _ => return Err(format!("there is no reader `{reader}`").into()),

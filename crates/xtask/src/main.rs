@@ -62,7 +62,7 @@ const COMMANDS: &[Command] = &[
     },
     Command {
         name: "fuzz",
-        arguments: "opencl|glsl|preprocessor|assembly|binary|arguments SECONDS [LIBFUZZER_FLAG...]",
+        arguments: "opencl|glsl|preprocessor|assembly|binary|object|arguments SECONDS [LIBFUZZER_FLAG...]",
         purpose: "Fuzz a reader, guided by coverage, and validate the modules of the inputs that are kept",
         run: fuzz::run,
     },
