@@ -19,6 +19,14 @@ OVERLOADED int which(private int *x) { return 4; }
 OVERLOADED int which(constant char *x) { return 5; }
 OVERLOADED int max(Pair p) { return max(p.a, p.b); }
 
+enum Small : uchar { LAST = 255 };
+typedef unsigned Short __attribute__((mode(HI)));
+typedef struct { char tag; Pair pairs[4]; } Table;
+
+int old_style(pointer, scale, offset) char offset, scale; int *_Nonnull pointer; { return *pointer * scale + offset; }
+
+_Static_assert(sizeof(enum Small) == 1 && sizeof(LAST) == 1 && (Short)-1 == 65535, "narrow types");
+_Static_assert(__builtin_offsetof(Table, pairs[2].b) == 24, "a constant offset");
 _Static_assert(__builtin_types_compatible_p(Lanes, float4), "the same type");
 
 int checks(int one)
@@ -40,5 +48,11 @@ int checks(int one)
     CHECK(which((char)one) == 1 && which(lanes.x) == 2 && which(lanes.lo) == 3 && which(&n) == 4 && which("") == 5);
     CHECK(max((Pair){ one, 8 }) == 8 && max(one, 3) == 3);
     CHECK(__func__[one] == 'h' && sizeof(__func__) == 7);
+
+    CHECK(old_style(__builtin_addressof(n), 256 + 2, one) == 7 && __builtin_offsetof(Table, pairs[one].b) == 16);
+    CHECK(__builtin_bit_cast(int, lanes.x) == 0x3f800000 && __builtin_clrsb(-one) == 31 && __builtin_powif(2, 3 * one) == 8);
+    uint sum, carry;
+    CHECK(__builtin_sadd_overflow(INT_MAX, one, &n) && !__builtin_uadd_overflow(INT_MAX, one, &sum) && sum == 1u << 31);
+    CHECK(__builtin_addc(UINT_MAX, 0, one, &carry) == 0 && carry == 1 && __builtin_subc(5, 2, one, &carry) == 2 && !carry);
     return 0;
 }

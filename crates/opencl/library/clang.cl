@@ -16,6 +16,7 @@ template <NAME: unreachable trap> public void __builtin_$NAME(void) = special(Id
 template <NAME: clz ctz popcount, C_INTEGERS> public inline int __builtin_$NAME$SUFFIX(U x) { return NAME(x); }
 template <NAME: clz ctz> public inline int __builtin_${NAME}s(ushort x) { return NAME(x); }
 template <C_INTEGERS> public inline int __builtin_parity$SUFFIX(U x) { return popcount(x) & 1; }
+template <C_INTEGERS> public inline int __builtin_clrsb$SUFFIX(T x) { return clz(x < 0 ? ~x : x) - 1; }
 template <C_INTEGERS> public inline int __builtin_ffs$SUFFIX(T x) { return x ? ctz(x) + 1 : 0; }
 template <C_INTEGERS> public inline T __builtin_${SUFFIX}abs(T x) { return abs(x); }
 
@@ -38,6 +39,50 @@ public inline bool __builtin_mul_overflow(T a, T b, A T *result) {
     T low = *result = a * b;
     return mul_hi(a, b) != (low < 0 ? (T)-1 : (T)0);
 }
+
+template <NAME: add sub mul, C_INTEGERS, A: WRITABLE>
+public bool __builtin_s$NAME${SUFFIX}_overflow(T a, T b, A T *result) = call(__builtin_${NAME}_overflow);
+template <NAME: add sub mul, C_INTEGERS, A: WRITABLE>
+public bool __builtin_u$NAME${SUFFIX}_overflow(U a, U b, A U *result) = call(__builtin_${NAME}_overflow);
+
+template <NAME: add sub, C_INTEGERS, A: WRITABLE>
+public inline U __builtin_${NAME}c$SUFFIX(U a, U b, U carry_in, A U *carry_out) {
+    U result;
+    bool first = __builtin_${NAME}_overflow(a, b, &result);
+    *carry_out = first | __builtin_${NAME}_overflow(result, carry_in, &result);
+    return result;
+}
+
+// GCC's atomics order all memory.
+#define GNU_ATOMICS (T, NEEDS, SIGN): ATOMIC_INTEGERS, A: SHARED
+#define GNU_ARITHMETIC (NAME, OP, OPERATOR): (add, Add, +) (sub, Sub, -) (and, And, &) (or, Or, |) (xor, Xor, ^)
+
+template <GNU_ARITHMETIC, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public T __sync_fetch_and_$NAME(A volatile T *p, T value) = UPDATE;
+template <GNU_ARITHMETIC, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public inline T __sync_${NAME}_and_fetch(A volatile T *p, T value) { return __sync_fetch_and_$NAME(p, value) OPERATOR value; }
+template <OP: Exchange, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public T __sync_lock_test_and_set(A volatile T *p, T value) = UPDATE;
+template <GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public inline void __sync_lock_release(A volatile T *p) { __sync_lock_test_and_set(p, (T)0); }
+template <OP: CompareExchange, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public T __sync_val_compare_and_swap(A volatile T *p, T expected, T value) = UPDATE;
+template <GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public inline bool __sync_bool_compare_and_swap(A volatile T *p, T expected, T value) {
+    return __sync_val_compare_and_swap(p, expected, value) == expected;
+}
+
+template <GNU_ARITHMETIC, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public T __atomic_fetch_$NAME(A volatile T *p, T value, uint order) = UPDATE;
+template <GNU_ARITHMETIC, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public inline T __atomic_${NAME}_fetch(A volatile T *p, T value, uint order) {
+    return __atomic_fetch_$NAME(p, value, order) OPERATOR value;
+}
+template <OP: Exchange, GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public T __atomic_exchange_n(A volatile T *p, T value, uint order) = UPDATE;
+template <GNU_ATOMICS> when (NEEDS && HAS_SPACE) public T __atomic_load_n(A const volatile T *p, uint order) = ATOMIC_LOAD;
+template <GNU_ATOMICS> when (NEEDS && HAS_SPACE)
+public void __atomic_store_n(A volatile T *p, T value, uint order) = ATOMIC_STORE;
 
 template <A: WRITABLE, B: READABLE>
 public A void *__builtin_memcpy(A any *to, B const any *from, size_t size) = special(Copy);
@@ -77,6 +122,7 @@ template <NAME: C_BINARY_MATH, C_FLOATS> public T __builtin_$NAME$SUFFIX(T a, T 
 template <NAME: nearbyint roundeven, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x) = call(rint);
 template <C_FLOATS> public T __builtin_fma$SUFFIX(T a, T b, T c) = call(fma);
 template <NAME: ldexp scalbn, C_FLOATS> public T __builtin_$NAME$SUFFIX(T x, int exponent) = call(ldexp);
+template <C_FLOATS> public T __builtin_powi$SUFFIX(T x, int exponent) = call(pown);
 template <C_FLOATS> public int __builtin_ilogb$SUFFIX(T x) = call(ilogb);
 template <C_FLOATS, A: WRITABLE> public T __builtin_frexp$SUFFIX(T x, A int *exponent) = call(frexp);
 template <C_FLOATS, A: WRITABLE> public T __builtin_modf$SUFFIX(T x, A T *whole) = call(modf);

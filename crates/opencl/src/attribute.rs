@@ -19,6 +19,8 @@ pub(crate) enum AttributeKind {
     VectorLanes(u32),
     /// `vector_size`.
     VectorBytes(u32),
+    /// `mode`.
+    IntegerBytes(u32),
     Overloadable,
     AlwaysInline,
     NoInline,

@@ -12,6 +12,7 @@ vocabulary! {
     CONST = "const", CONST_SHORT = "__const", CONST_GNU = "__const__",
     VOLATILE = "volatile", VOLATILE_SHORT = "__volatile", VOLATILE_GNU = "__volatile__",
     RESTRICT = "restrict", RESTRICT_SHORT = "__restrict", RESTRICT_GNU = "__restrict__",
+    NONNULL = "_Nonnull", NULLABLE = "_Nullable",
     GLOBAL = "global", GLOBAL_LONG = "__global", LOCAL = "local", LOCAL_LONG = "__local",
     CONSTANT = "constant", CONSTANT_LONG = "__constant", PRIVATE = "private", PRIVATE_LONG = "__private",
     GENERIC = "generic", GENERIC_LONG = "__generic",

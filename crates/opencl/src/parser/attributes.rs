@@ -14,8 +14,11 @@ const MAX_ALIGNMENT: u32 = 1 << 16;
 static EFFECTIVE: WordTable = word_table!(
     "aligned packed ext_vector_type vector_size overloadable always_inline noinline weak visibility dllexport
      opencl_unroll_hint reqd_work_group_size work_group_size_hint vec_type_hint intel_reqd_sub_group_size annotate
-     address_space opencl_global opencl_local opencl_constant opencl_private opencl_generic"
+     address_space opencl_global opencl_local opencl_constant opencl_private opencl_generic mode"
 );
+
+/// Attributes that are not supported, and that would change results if they were ignored.
+static REFUSED: WordTable = word_table!("cleanup constructor destructor matrix_type");
 
 /// Attributes that change nothing here.
 static HARMLESS: WordTable = word_table!(
@@ -54,7 +57,9 @@ impl Parser<'_> {
             if let Some(name) = self.token.name() {
                 let (text, pos) = (self.preprocessor.context.names.text(name), self.token.pos);
                 let effective = EFFECTIVE.find(bare(text)).map(|index| EFFECTIVE.word(index));
-                if !is_known_attribute(text) {
+                if REFUSED.find(bare(text)).is_some() {
+                    self.error(pos, format!("the attribute `{text}` is not supported"));
+                } else if !is_known_attribute(text) {
                     self.warn(warnings::UNKNOWN_ATTRIBUTES, pos, format!("the unknown attribute `{text}` is ignored"));
                 }
                 self.advance();
@@ -154,6 +159,15 @@ impl Parser<'_> {
                     self.error(pos, format!("there is no address space {number}"));
                 }
                 space.map(|&space| AttributeKind::StorageClass(space))
+            }
+            "mode" => {
+                let (name, pos) = self.expect_identifier("the name of a mode")?;
+                let sizes = [("QI", 1), ("byte", 1), ("HI", 2), ("SI", 4), ("DI", 8)];
+                let size = sizes.iter().find(|size| size.0 == bare(self.text(name)));
+                if size.is_none() {
+                    self.error(pos, "the supported modes are `QI`, `HI`, `SI` and `DI`");
+                }
+                size.map(|size| AttributeKind::IntegerBytes(size.1))
             }
             "vec_type_hint" => {
                 let ty = self.type_name()?;

@@ -164,9 +164,12 @@ impl Parser<'_> {
             Space::Unspecified => Space::Global,
             space => space,
         };
+        let is_unsized = matches!(self.types.kind(ty), Kind::Array(_, None));
         let storage = match class {
             _ if space == Space::Private => Storage::Automatic,
             StorageClass::Extern if !has_initializer => Storage::Imported,
+            // `int a[];` leaves the length to a later declaration.
+            StorageClass::None if at_file_scope && !has_initializer && is_unsized => Storage::Imported,
             StorageClass::None | StorageClass::Extern if at_file_scope => Storage::External,
             _ => Storage::Internal,
         };

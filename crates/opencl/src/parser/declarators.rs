@@ -150,6 +150,9 @@ impl Parser<'_> {
 
     /// (`void` | parameter (`,` parameter)*)? `)`
     fn parameters(&mut self, function: &mut Declarator) -> Parsed<Vec<Parameter>> {
+        if function.name.is_some() && self.at_identifier_list() {
+            return self.old_style_parameters();
+        }
         let mut parameters = Vec::new();
         while !(parameters.is_empty() && self.at(TokenKind::RightParen)) {
             if self.at(TokenKind::Ellipsis) {
@@ -160,7 +163,8 @@ impl Parser<'_> {
                 }
                 break;
             }
-            let parameter = self.parameter()?;
+            let specifiers = self.type_specifiers("a parameter")?;
+            let parameter = self.parameter(&specifiers)?;
             if !parameter.ty.is_void() {
                 parameters.push(parameter);
             } else if parameter.name.is_some() || !parameters.is_empty() || !self.at(TokenKind::RightParen) {
@@ -174,11 +178,10 @@ impl Parser<'_> {
         Ok(parameters)
     }
 
-    /// parameter: declaration-specifiers (declarator | abstract-declarator)
-    fn parameter(&mut self) -> Parsed<Parameter> {
-        let specifiers = self.type_specifiers("a parameter")?;
+    /// The declarator or abstract declarator of a parameter.
+    pub(super) fn parameter(&mut self, specifiers: &Specifiers) -> Parsed<Parameter> {
         let Declarator { name, pos, mut ty, attributes, array_qualification, .. } =
-            self.declarator(&specifiers, Naming::Either)?;
+            self.declarator(specifiers, Naming::Either)?;
         let mut array = None;
         if let Some(element) = self.types.element(ty) {
             array = Some(ty);
@@ -241,6 +244,7 @@ impl Parser<'_> {
                     let size = self.types.size(ty).max(1) as u32;
                     self.declared_vector(ty, if bytes % size == 0 { bytes / size } else { 0 }, attribute.pos)
                 }
+                AttributeKind::IntegerBytes(bytes) => self.resized_integer(ty, bytes, is_plain, attribute.pos),
                 AttributeKind::StorageClass(space) => match self.types.pointee(ty) {
                     Some(pointee) if is_plain => ty.replaced(self.types.pointer(pointee.in_space(space))),
                     _ => ty.in_space(space),
@@ -263,6 +267,14 @@ impl Parser<'_> {
             Some(layout) => self.with_layout(ty, layout, pos),
             None => ty,
         }
+    }
+
+    fn resized_integer(&mut self, ty: Type, bytes: u32, is_plain: bool, pos: Pos) -> Type {
+        let Some(old) = ty.as_scalar().filter(|&old| is_plain && old.is_integer() && old != Scalar::Bool) else {
+            return self.invalid_type(pos, "`mode` applies only to integer types here".into());
+        };
+        let fits = |new: &&Scalar| new.is_integer() && new.is_signed() == old.is_signed() && new.size() == bytes;
+        Scalar::ALL[1..].iter().find(fits).map_or(ty, |&new| ty.replaced(Type::scalar(new)))
     }
 
     fn declared_vector(&mut self, element: Type, lanes: u32, pos: Pos) -> Type {

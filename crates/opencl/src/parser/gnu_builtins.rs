@@ -4,12 +4,14 @@ use tephrite_source::{Pos, TokenKind};
 
 use super::{Parsed, Parser};
 use crate::evaluate::Evaluator;
-use crate::tree::{ExprId, ExprKind};
+use crate::tree::{BinaryOp, ExprId, ExprKind};
 use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum GnuBuiltin {
+    AddressOf,
     AsType,
+    BitCast,
     ChooseExpr,
     ConstantP,
     ConvertVector,
@@ -23,7 +25,9 @@ pub(super) enum GnuBuiltin {
 
 pub(super) fn lookup(name: &str) -> Option<GnuBuiltin> {
     Some(match name.strip_prefix("__builtin_")? {
+        "addressof" => GnuBuiltin::AddressOf,
         "astype" => GnuBuiltin::AsType,
+        "bit_cast" => GnuBuiltin::BitCast,
         "choose_expr" => GnuBuiltin::ChooseExpr,
         "constant_p" => GnuBuiltin::ConstantP,
         "convertvector" => GnuBuiltin::ConvertVector,
@@ -52,6 +56,14 @@ impl Parser<'_> {
         let result = match builtin {
             GnuBuiltin::AsType => {
                 let (value, ty) = (self.assignment_value()?, self.next_operand(Self::type_name)?);
+                self.reinterpret(value, ty.unqualified(), pos)
+            }
+            GnuBuiltin::AddressOf => {
+                let operand = self.assignment()?;
+                self.address_of(operand, pos)
+            }
+            GnuBuiltin::BitCast => {
+                let (ty, value) = (self.type_name()?, self.next_operand(Self::assignment_value)?);
                 self.reinterpret(value, ty.unqualified(), pos)
             }
             GnuBuiltin::ChooseExpr => {
@@ -97,25 +109,28 @@ impl Parser<'_> {
         parse(self)
     }
 
-    /// type-name `,` member (`.` member | `[` constant-expression `]`)*
+    /// type-name `,` member (`.` member | `[` expression `]`)*
     fn offset_of(&mut self, pos: Pos) -> Parsed<ExprId> {
-        let (mut ty, mut offset) = (self.type_name()?, 0_u64);
+        let (mut ty, mut offset) = (self.type_name()?, self.constant(0, Type::ULONG, pos));
         self.expect(TokenKind::Comma)?;
         loop {
             let (name, name_pos) = self.expect_identifier("the name of a member")?;
             let member = self.named_member(ty, name, name_pos);
-            (ty, offset) = member.map_or((Type::ERROR, 0), |it| (it.ty, offset.wrapping_add(it.offset.into())));
+            let start = self.constant(member.map_or(0, |it| it.offset.into()), Type::ULONG, pos);
+            (ty, offset) = (member.map_or(Type::ERROR, |it| it.ty), self.binary(BinaryOp::Add, offset, start, pos));
             while self.eat(TokenKind::LeftBracket) {
-                let index = self.integer_constant("an index in `offsetof`")?.unwrap_or(0);
+                let index = self.expression()?;
+                let index = self.integer_operand(index, "an index in `offsetof`");
                 self.expect(TokenKind::RightBracket)?;
                 ty = match self.types.element(ty) {
                     None if !ty.is_error() => self.invalid_type(name_pos, "this member is not an array".into()),
                     element => element.unwrap_or(ty),
                 };
-                offset = offset.wrapping_add((index as u64).wrapping_mul(self.types.stride(ty)));
+                let stride = self.constant(self.types.stride(ty), Type::ULONG, pos);
+                let step = self.binary(BinaryOp::Multiply, index, stride, pos);
+                offset = self.binary(BinaryOp::Add, offset, step, pos);
             }
             if !self.eat(TokenKind::Dot) {
-                let offset = self.constant(offset, Type::ULONG, pos);
                 return Ok(self.convert(offset, self.types.size_t()));
             }
         }

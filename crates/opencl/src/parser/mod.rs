@@ -15,6 +15,7 @@ mod gnu_builtins;
 mod initializers;
 mod literals;
 mod lvalues;
+mod old_style;
 mod operators;
 mod pragmas;
 mod records;
@@ -144,7 +145,9 @@ impl<'a> Parser<'a> {
         self.preprocessor.library_tokens("<built-in>", text, &mut self.queue);
         self.queue.reverse();
         self.translation_unit();
-        (self.context().diagnostics.error_count() == errors).then_some(function)
+        // Once there are too many errors, nothing more is parsed.
+        let is_parsed = (function.0 as usize) < self.tree.functions.len();
+        (is_parsed && self.context().diagnostics.error_count() == errors).then_some(function)
     }
 
     fn version(&self) -> Version {

@@ -33,7 +33,7 @@ struct Rules {
 type Rebuilt = FxHashMap<RecordId, Type>;
 
 impl Parser<'_> {
-    /// (`struct` | `union` | `enum`) attribute* (tag | tag? `{` ... `}` attribute*)
+    /// (`struct` | `union` | `enum`) attribute* (tag | tag? (`:` type)? `{` ... `}` attribute*)
     pub(super) fn tagged_type(&mut self) -> Parsed<Type> {
         let kind = match self.token.name() {
             Some(kw::STRUCT) => TagKind::Struct,
@@ -46,6 +46,7 @@ impl Parser<'_> {
         if name.is_some() {
             pos = self.advance();
         }
+        let fixed = if kind == TagKind::Enum { self.underlying_type()? } else { None };
         let defines = self.at(TokenKind::LeftBrace);
         if name.is_none() && !defines {
             return Err(self.expected("a name or `{`"));
@@ -63,12 +64,12 @@ impl Parser<'_> {
             Some((tag, _)) => tag,
             None => self.new_tag(kind, name, pos),
         };
-        (tag.is_defined, tag.pos) = (defines, pos);
+        (tag.is_defined, tag.pos, tag.ty) = (defines, pos, fixed.map_or(tag.ty, Type::scalar));
         if let Some(name) = name {
             self.scopes.declare_tag(name, tag);
         }
         if defines && kind == TagKind::Enum {
-            tag.ty = self.enumerators(attributes)?;
+            tag.ty = self.enumerators(attributes, fixed)?;
             if let Some(name) = name {
                 self.scopes.declare_tag(name, tag);
             }
@@ -87,8 +88,23 @@ impl Parser<'_> {
         Tag { kind, ty, pos, is_defined: false }
     }
 
+    /// (`:` specifier-qualifier-list)?
+    fn underlying_type(&mut self) -> Parsed<Option<Scalar>> {
+        let next = if self.at(TokenKind::Colon) { self.peek() } else { return Ok(None) };
+        if !self.starts_type(next) {
+            return Ok(None);
+        }
+        self.advance();
+        let specifiers = self.type_specifiers("the type of an enumeration")?;
+        let scalar = specifiers.ty.as_scalar().filter(|scalar| scalar.is_integer());
+        if scalar.is_none() && !specifiers.ty.is_error() {
+            self.error(specifiers.pos, "the type of an enumeration must be an integer");
+        }
+        Ok(scalar)
+    }
+
     /// `{` enumerator (`,` enumerator)* `,`? `}`. Gives the underlying type.
-    fn enumerators(&mut self, mut attributes: Vec<Attribute>) -> Parsed<Type> {
+    fn enumerators(&mut self, mut attributes: Vec<Attribute>, fixed: Option<Scalar>) -> Parsed<Type> {
         let opening = self.open_brace()?;
         let (mut value, mut lowest, mut highest) = (0_i128, 0, 0);
         loop {
@@ -98,7 +114,10 @@ impl Parser<'_> {
                 value = self.integer_constant("the value of an enumerator")?.unwrap_or(value);
             }
             (lowest, highest) = (value.min(lowest), value.max(highest));
-            let scalar = smallest_integer(&[Scalar::Int, Scalar::UInt, Scalar::Long], value, value);
+            let scalar = fixed.unwrap_or(smallest_integer(&[Scalar::Int, Scalar::UInt, Scalar::Long], value, value));
+            if fixed.is_some() && !holds(scalar, value) {
+                self.error(pos, format!("`{}` cannot hold the value {value}", scalar.name()));
+            }
             let symbol = self.scopes.add_enumerator(Type::scalar(scalar), value as u64);
             self.declare_once(name, pos, symbol);
             value += 1;
@@ -113,7 +132,7 @@ impl Parser<'_> {
             [UChar, Char, UShort, Short, UInt, Int, ULong, Long]
         };
         let first = if has_attribute(&attributes, &AttributeKind::Packed) { 0 } else { 4 };
-        Ok(Type::scalar(smallest_integer(&choices[first..], lowest, highest)))
+        Ok(Type::scalar(fixed.unwrap_or(smallest_integer(&choices[first..], lowest, highest))))
     }
 
     /// `{` member-declaration* `}` attribute*
@@ -301,9 +320,11 @@ impl Parser<'_> {
     }
 }
 
+fn holds(scalar: Scalar, value: i128) -> bool {
+    arithmetic::integer_value(scalar, arithmetic::wrap(scalar, value as u64)) == value
+}
+
 /// The first of `choices` that holds both values, or else `ulong`.
 pub(super) fn smallest_integer(choices: &[Scalar], lowest: i128, highest: i128) -> Scalar {
-    let holds =
-        |scalar, value: i128| arithmetic::integer_value(scalar, arithmetic::wrap(scalar, value as u64)) == value;
     choices.iter().copied().find(|&scalar| holds(scalar, lowest) && holds(scalar, highest)).unwrap_or(Scalar::ULong)
 }

@@ -276,6 +276,7 @@ impl Parser<'_> {
             kw::CONST | kw::CONST_SHORT | kw::CONST_GNU => (Qualifiers::CONST, None),
             kw::VOLATILE | kw::VOLATILE_SHORT | kw::VOLATILE_GNU => (Qualifiers::VOLATILE, None),
             kw::RESTRICT | kw::RESTRICT_SHORT | kw::RESTRICT_GNU => (Qualifiers::RESTRICT, None),
+            kw::NONNULL | kw::NULLABLE => (Qualifiers::NONE, None),
             kw::GLOBAL | kw::GLOBAL_LONG => (Qualifiers::NONE, Some(Space::Global)),
             kw::LOCAL | kw::LOCAL_LONG => (Qualifiers::NONE, Some(Space::Local)),
             kw::CONSTANT | kw::CONSTANT_LONG => (Qualifiers::NONE, Some(Space::Constant)),

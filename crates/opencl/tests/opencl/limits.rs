@@ -93,3 +93,10 @@ fn sizes_have_limits() {
         assert!(outcome(text.clone()).is_some_and(|it| it.contains("which is the limit")), "{text}");
     }
 }
+
+#[test]
+fn lowering_stops_after_too_many_errors() {
+    let calls = numbered(60, |index| format!("void missing{index}(void); missing{index}();"));
+    let message = outcome(kernel(&format!("p[0] = sin((float)x); {calls}")));
+    assert!(message.is_some_and(|message| message.contains("never defined")));
+}

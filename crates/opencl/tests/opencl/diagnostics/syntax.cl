@@ -23,5 +23,9 @@ struct Members {
 };
 } // error: expected a declaration
 untyped(int x) { return x; } // error: expected a type
+void misspelt(flaot); // error: unknown type `flaot`
+int old_style(a, b) int a, c; { return a; } // error: `b` needs a type // error: no such parameter
+enum Narrow : char { HIGH = 128 }; // error: cannot hold the value 128
+int *p __attribute__((cleanup(after))); // error: `cleanup` is not supported // error: must be `constant`
 void after(struct Members m) { m.a = m.c = m.d; } // error: no member `d`
 void open(void) { // error: expected `}`, found the end of the file
