@@ -39,22 +39,6 @@ impl Pieces {
     }
 }
 
-/// Chooses among roots, in the order of their tags, by halving. A switch would be shorter, but SwiftShader's time and
-/// memory multiply with each one that follows another: ten of seven cases are too many for it.
-fn branch_on_tag(b: &mut Builder, tag: Value, roots: &[RootId], arm: &mut dyn FnMut(&mut Builder, RootId)) {
-    let (low, high) = roots.split_at(roots.len() / 2);
-    let is_low = match low {
-        [] => return arm(b, high[0]),
-        [only] => b.compare_with(Op::IEq, tag, only.tag().into()),
-        _ => b.compare_with(Op::ULt, tag, high[0].tag().into()),
-    };
-    b.begin_if(is_low);
-    branch_on_tag(b, tag, low, arm);
-    b.begin_else();
-    branch_on_tag(b, tag, high, arm);
-    b.end();
-}
-
 impl Program<'_> {
     /// Does something for whichever root an address has, and gives its result of type `ty`.
     pub(super) fn for_each_root(
@@ -72,13 +56,17 @@ impl Program<'_> {
             _ => {}
         }
         let result = b.declare(ty);
-        roots.sort_unstable_by_key(|root| root.tag());
-        branch_on_tag(b, pointer.tag, &roots, &mut |b, root| {
+        // One test after another. In a loop, SwiftShader's compile time multiplies with each `switch`, and with each
+        // `if` whose two arms are equally long.
+        for root in roots {
+            let is_root = b.compare_with(Op::IEq, pointer.tag, root.tag().into());
+            b.begin_if(is_root);
             let value = action(self, b, root);
             if ty != Type::VOID {
                 b.set(result, value);
             }
-        });
+            b.end();
+        }
         b.get(result)
     }
 

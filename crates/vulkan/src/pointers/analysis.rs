@@ -11,8 +11,11 @@ use tephrite_spirv::memory_semantics;
 
 use super::offset::{EXACT, peel_scale};
 use super::sets::{Set, Sets, Source};
+use super::usage::WIDEST;
 use super::{Origin, Root, RootId, Roots, Usage};
 use crate::Options;
+
+const MAX_SEPARATE_ESCAPES: usize = 2;
 
 /// What is known of an address.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,8 +64,8 @@ pub(super) struct Facts {
     /// For each instruction.
     pub points: Vec<Point>,
     pub locals: Vec<Usage>,
-    /// For each local that is pinned, its root.
-    pub pinned: Vec<Option<RootId>>,
+    /// For each local that is pinned, its root and its offset in it.
+    pub pinned: Vec<Option<(RootId, u32)>>,
     pub parameters: Vec<Usage>,
     pub returns: Set,
     /// The roots whose addresses it lets escape.
@@ -156,15 +159,32 @@ impl Analyser<'_> {
                 self.note_uses(instruction);
             }
         }
-        for (local, &usage) in body.locals.iter().zip(&self.facts.locals) {
+        self.pin_locals(function);
+        self.facts
+    }
+
+    /// Gives a root of the module to each local that another function may have to name.
+    ///
+    /// An access through an address from memory branches on all the roots that escape. So where many locals do, they
+    /// share one, unless a bounds check or a debugger must tell them apart.
+    fn pin_locals(&mut self, function: &Function) {
+        let escaping = self.facts.locals.iter().filter(|usage| usage.has(Usage::ESCAPES)).count();
+        let shares = escaping > MAX_SEPARATE_ESCAPES && !self.options.check_bounds && !self.options.debug_info;
+        let empty = || Root::new(Origin::Static, String::new(), function.location, Space::Private, 0);
+        let shared = shares.then(|| self.roots.add(empty()));
+        self.facts.escapes.extend(shared);
+        for (local, &usage) in self.body.locals.iter().zip(&self.facts.locals) {
+            let escapes = usage.has(Usage::ESCAPES);
             let pinned = usage.has(Usage::PINNED | Usage::ESCAPES).then(|| {
-                let root = Root::new(Origin::Static, String::new(), function.location, Space::Private, local.size);
-                self.roots.add(Root { usage, ..root })
+                let root = shared.filter(|_| escapes).unwrap_or_else(|| self.roots.add(empty()));
+                self.facts.escapes.extend((escapes && !shares).then_some(root));
+                self.roots[root].usage.add(usage);
+                // As aligned as any access that fits in it, since programs cast arrays to vectors.
+                let align = local.align.max(local.size.clamp(1, WIDEST).next_power_of_two());
+                (root, self.roots[root].reserve(local.size, align))
             });
-            self.facts.escapes.extend(pinned.filter(|_| usage.has(Usage::ESCAPES)));
             self.facts.pinned.push(pinned);
         }
-        self.facts
     }
 
     fn find_points(&mut self) {

@@ -252,7 +252,8 @@ struct Frame<'a, 'b> {
     /// An address maps to its position in `pointers`.
     map: ValueMap,
     pointers: Vec<Pointer>,
-    locals: Vec<RootId>,
+    /// For each local, its root and its offset in it.
+    locals: Vec<(RootId, u32)>,
     parameters: Vec<Lowered>,
     /// Empty without physical addressing.
     null_tested: Vec<Value>,
@@ -262,7 +263,7 @@ impl Frame<'_, '_> {
     fn add_locals(&mut self, function: &Function) {
         let facts = &self.program.analysis.facts[self.id];
         for ((local, &usage), &pinned) in self.old.locals.iter().zip(&facts.locals).zip(&facts.pinned) {
-            let fresh = || self.program.roots.add(Root { usage, ..Root::frame(function.location, local.size) });
+            let fresh = || (self.program.roots.add(Root { usage, ..Root::frame(function.location, local.size) }), 0);
             self.locals.push(pinned.unwrap_or_else(fresh));
         }
     }
@@ -305,7 +306,7 @@ impl Frame<'_, '_> {
             let facts = &self.program.analysis.facts[self.id];
             let (own, usage) = match source {
                 Source::Root(root) => (Set::root(root), self.program.roots[root].usage),
-                Source::Local(index) => (Set::root(self.locals[index as usize]), facts.locals[index as usize]),
+                Source::Local(index) => (Set::root(self.locals[index as usize].0), facts.locals[index as usize]),
                 Source::Escaped(space) => (self.program.escaped_set(space), Usage::default()),
                 Source::Parameter(index) => {
                     let Lowered::Pointer(parameter) = self.parameters[index as usize] else { continue };
@@ -344,10 +345,10 @@ impl Frame<'_, '_> {
         let (args, immediate) = (self.old.args(instruction), instruction.immediate);
         match instruction.op {
             Op::Local => {
-                let root = self.locals[immediate as usize];
+                let (root, start) = self.locals[immediate as usize];
                 let cell = self.program.fixed_cell(root).expect("a variable has one cell");
                 self.program.view(b, root, cell);
-                Pointer::into_root(b, root, Offset::constant(0))
+                Pointer::into_root(b, root, Offset::constant(start.into()))
             }
             Op::Offset => self.pointer(b, args[0]).indexed(b, self.map.get(args[1]), immediate),
             Op::FromInteger => self.program.decode(b, self.map.get(args[0]), Space::ALL[immediate as usize]),

@@ -82,16 +82,22 @@ impl Root {
         Self::new(Origin::Frame, String::new(), location, Space::Private, size)
     }
 
+    /// Makes room at the end, and gives its offset.
+    pub(super) fn reserve(&mut self, size: u32, align: u32) -> u32 {
+        let start = self.bytes.size.next_multiple_of(align.max(4));
+        self.bytes.size = start.saturating_add(size).min(i32::MAX as u32);
+        start
+    }
+
     /// Appends an object, and gives its offset.
     fn append(&mut self, object: Bytes) -> u32 {
-        let start = self.bytes.size.next_multiple_of(object.align.max(4));
+        let start = self.reserve(object.size, object.align);
         if !object.data.is_empty() {
             self.bytes.data.resize(start as usize, 0);
             self.bytes.data.extend(object.data);
         }
         let moved = object.relocations.iter().map(|&old| Relocation { offset: start + old.offset, ..old });
         self.bytes.relocations.extend(moved);
-        self.bytes.size = start.saturating_add(object.size).min(i32::MAX as u32);
         start
     }
 }
