@@ -25,6 +25,7 @@ test_c() {
 
 test_rust() {
   for example in ash wgpu; do cargo run --manifest-path "$root/bindings/launch/Cargo.toml" --example $example; done
+  cargo test --manifest-path "$root/bindings/launch/Cargo.toml" --test execute -- --nocapture
 }
 
 test_python() {

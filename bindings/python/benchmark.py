@@ -1,6 +1,7 @@
 """Times a small launch beside pyopencl's, each with its buffer on the device and waited for: `python benchmark.py`.
 
-Each runs in a process of its own, because a process that uses both PoCL and lavapipe can crash.
+Each runs in a process of its own, because a process that uses both PoCL and lavapipe can crash. They take turns,
+and the figure is the median over the rounds of the median launch.
 """
 
 import statistics
@@ -12,7 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 SOURCE = "kernel void add(global float *v, float x) { v[get_global_id(0)] += x; }"
-SIZE, LAUNCHES, ROUNDS = 64, 200, 25
+SIZE, LAUNCHES, ROUNDS = 64, 5000, 7
 ONE = np.float32(1)
 
 
@@ -35,8 +36,8 @@ def through_pyopencl() -> Callable[[], object]:
 SIDES = {"tephrite": through_tephrite, "pyopencl": through_pyopencl}
 
 if len(sys.argv) == 1:
-    for side in SIDES:
-        subprocess.run([sys.executable, __file__, side], check=True)
+    rounds = [[float(subprocess.check_output([sys.executable, __file__, it])) for it in SIDES] for _ in range(ROUNDS)]
+    for side, times in zip(SIDES, zip(*rounds)):
+        print(f"{side}: {statistics.median(times):.1f} µs a launch, from {min(times):.1f} to {max(times):.1f}")
 else:
-    times = timeit.repeat(SIDES[sys.argv[1]](), number=LAUNCHES, repeat=ROUNDS)
-    print(f"{sys.argv[1]}: {statistics.median(times) / LAUNCHES * 1e6:.0f} µs a launch")
+    print(statistics.median(timeit.repeat(SIDES[sys.argv[1]](), number=1, repeat=LAUNCHES)) * 1e6)

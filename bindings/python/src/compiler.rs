@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyString;
 use tephrite::flags::Arguments;
 use tephrite::spirv::{self, AssemblyOptions, DisassemblyOptions, Version, grammar::Kind};
 use tephrite::{Compiler, FileSystem, Files, Options, Report, Source};
@@ -38,11 +39,29 @@ pub fn read_module(module: &[u8]) -> PyResult<Vec<u32>> {
     tephrite::read_module(Source::new("module", module)).map_err(compile_error)
 }
 
+pub enum Flags {
+    Line(String),
+    Words(Vec<String>),
+}
+
+// The derived conversion would build an exception for each variant that does not fit.
+impl FromPyObject<'_, '_> for Flags {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<PyAny>) -> PyResult<Self> {
+        if value.is_instance_of::<PyString>() {
+            value.extract().map(Self::Line)
+        } else {
+            value.extract().map(Self::Words)
+        }
+    }
+}
+
 #[pyfunction]
 pub fn compile(
     py: Python,
     sources: Vec<(String, PyBackedBytes)>,
-    flags: Vec<String>,
+    flags: Flags,
     include: Option<Py<PyAny>>,
     device: Option<Device>,
     check: bool,
@@ -54,7 +73,11 @@ pub fn compile(
             options.opencl.argument_layouts = true;
         }
         options.vulkan.check_bounds = check;
-        options.apply(Arguments::new(flags)).map_err(|error| PyValueError::new_err(error.0))?;
+        let flags = match flags {
+            Flags::Line(line) => Arguments::split(&line),
+            Flags::Words(words) => Ok(Arguments::new(words)),
+        };
+        flags.and_then(|flags| options.apply(flags)).map_err(|error| PyValueError::new_err(error.0))?;
         let raised = RefCell::new(None);
         let callback = |path: &str| {
             let text = Python::attach(|py| include.as_ref().map_or(Ok(None), |it| it.call1(py, (path,))?.extract(py)));

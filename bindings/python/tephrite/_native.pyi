@@ -23,7 +23,7 @@ VERSION: str
 
 def compile(
     sources: Sequence[tuple[str, bytes]],
-    flags: Sequence[str],
+    flags: str | Sequence[str],
     include: Callable[[str], bytes | None] | None,
     device: Device | None,
     check: bool,

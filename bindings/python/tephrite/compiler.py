@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -45,8 +44,7 @@ def compile(
         return text.encode() if isinstance(text, str) else text
 
     sources = [_read(it, name) for it in ([source] if isinstance(source, (str, os.PathLike)) else source)]
-    flags = shlex.split(options) if isinstance(options, str) else options
-    module, diagnostics = _native.compile(sources, flags, read_include if include else None, device, check)
+    module, diagnostics = _native.compile(sources, options, read_include if include else None, device, check)
     for fields in diagnostics:
         warnings.warn("\n" + Diagnostic(*fields).text, CompileWarning, stacklevel=2)
     return module

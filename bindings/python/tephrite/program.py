@@ -1,5 +1,6 @@
 """Programs, and the conversion of Python values to the arguments of their kernels."""
 
+import math
 import struct
 import sys
 import warnings
@@ -19,6 +20,9 @@ Size = int | Sequence[int] | None
 
 _STRUCT_CODES = {np.dtype("=" + code).str[1:]: code for code in "bBhHiIqQefd"}
 
+# Allocating costs more than copying so few bytes, so buffers up to this size are kept for the next launch.
+_LARGEST_SPARE = 1 << 16
+
 
 def _sizes(size: Size) -> Sequence[int]:
     return () if size is None else (int(size),) if isinstance(size, (int, np.integer)) else size
@@ -29,6 +33,7 @@ class _Parameter:
         self.ordinal, self.name, self.role, self.is_written = ordinal, name, role, is_written
         self.dtype = np.dtype(scalars[0]) if scalars else None
         self.lanes = scalars[1] if scalars else 0
+        self.spares: list[Buffer] = []
         self.packer = struct.Struct(f"={self.lanes}{_STRUCT_CODES[scalars[0]]}") if scalars else None
 
     def pack(self, value: Any) -> bytes:
@@ -41,6 +46,17 @@ class _Parameter:
             raise TypeError("it takes a NumPy value of the same layout, or bytes")
         return self.packer.pack(value) if self.lanes == 1 else self.packer.pack(*value)
 
+    def copy(self, array: NDArray[Any], device: Device) -> Buffer:
+        """The array on the device, in the buffer of an earlier launch if that fits."""
+        try:
+            buffer = self.spares.pop()
+        except IndexError:
+            return Buffer(array, device=device)
+        if buffer.shape != array.shape or buffer.dtype != array.dtype:
+            return Buffer(array, device=device)
+        buffer.set(array)
+        return buffer
+
     def check(self, dtype: np.dtype[Any]) -> None:
         """Refuses elements that would be misread. Bytes and structs can stand for anything."""
         wanted = self.dtype
@@ -50,6 +66,10 @@ class _Parameter:
         is_float, size = is_complex or dtype.kind == "f", dtype.itemsize // (2 if is_complex else 1)
         if is_float != (wanted.kind == "f") or size != wanted.itemsize:
             raise TypeError(f"it points to {wanted}, and the array holds {dtype}")
+
+
+_Copies = dict[int, tuple[Buffer, _Parameter]]
+"""By the `id` of each array of a launch: its copy, and the parameter that made it."""
 
 
 class Kernel:
@@ -82,7 +102,7 @@ class Kernel:
         """
         values = self._bind(arguments, named) if named or len(arguments) != self._count else arguments
         natives: list[object] = [None] * self._count
-        copies: dict[int, Buffer] = {}
+        copies: _Copies = {}
         written: dict[int, NDArray[Any]] = {}
         for parameter in self._parameters:
             try:
@@ -92,7 +112,10 @@ class Kernel:
         extent = (_sizes(global_size), _sizes(local_size), _sizes(global_offset))
         seconds, printed, is_cut, faults = self._native.launch(self.name, natives, extent)
         for key, array in written.items():
-            array[...] = copies[key].get()
+            array[...] = copies[key][0].get()
+        for buffer, parameter in copies.values():
+            if buffer.dtype.itemsize * math.prod(buffer.shape) <= _LARGEST_SPARE:
+                parameter.spares.append(buffer)
         if printed:
             sys.stdout.write(printed)
         if is_cut:
@@ -112,7 +135,7 @@ class Kernel:
         return [by_ordinal.get(ordinal) for ordinal in range(self._count)]
 
     def _convert(
-        self, parameter: _Parameter, value: object, copies: dict[int, Buffer], written: dict[int, NDArray[Any]]
+        self, parameter: _Parameter, value: object, copies: _Copies, written: dict[int, NDArray[Any]]
     ) -> object:
         if parameter.role == "value":
             return parameter.pack(value)
@@ -123,8 +146,8 @@ class Kernel:
                 written[id(value)] = value
             # An array that is passed twice is one buffer.
             if id(value) not in copies:
-                copies[id(value)] = Buffer(value, device=self._device)
-            value = copies[id(value)]
+                copies[id(value)] = parameter.copy(value, self._device), parameter
+            value = copies[id(value)][0]
         if isinstance(value, Memory):
             parameter.check(value.dtype)
             return value.native

@@ -26,6 +26,10 @@ def test_arrays_of_any_layout_are_copied_both_ways() -> None:
     assert sums.tolist() == [4, 0, 3, 0, 2, 0, 1, 0]
     add(2, 1, sums, sums, 10, global_offset=6)
     assert sums.tolist() == [4, 0, 3, 0, 2, 0, 11, 10]
+    for size in (8, 8, 3):
+        sums, ones = np.full(size, size, np.float32), np.ones(size, np.float32)
+        add(1, None, sums, ones, 1)
+        assert sums.tolist() == [2] + [size] * (size - 1)
 
 
 def test_buffers_stay_on_the_device() -> None:

@@ -40,3 +40,10 @@ pub use gpu::{
 pub use job::{Job, Outcome};
 pub use kernel::{Argument, Range};
 pub use program::{Program, Report};
+
+/// What [`Program::with_relay`] hands over.
+#[doc(hidden)]
+pub mod relay {
+    pub use crate::gpu::{Descriptor, Slot};
+    pub use crate::program::{Part, Relay};
+}

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tephrite_spirv::reflect::{EntryPoint, Reflection};
 
 use crate::error::{Error, Result};
-use crate::gpu::{Code, ComputePipeline, Device, Slot, Specialization};
+use crate::gpu::{Code, ComputePipeline, Device, Dispatch, Slot, Specialization};
 use crate::kernel::ModuleData;
 
 /// A SPIR-V module that is ready to run. Program-scope variables keep their values from one launch to the next.
@@ -17,11 +17,21 @@ pub struct Program {
     pub(crate) reflection: Reflection,
     pub(crate) data: ModuleData,
     pipelines: Mutex<BTreeMap<(String, Specialization), Arc<ComputePipeline>>>,
-    recode: Option<Box<Recode>>,
+    relay: Option<Box<Relay>>,
 }
 
-/// Gives the code for an entry point with these constants.
-type Recode = dyn Fn(&str, &Specialization) -> Result<Vec<u32>> + Send + Sync;
+/// Carries out a dispatch of the named entry point in place of the device.
+pub type Relay = dyn Fn(&str, &[Slot], &Part) -> Result<()> + Send + Sync;
+
+/// One dispatch of a launch. Those of one launch share their resources.
+pub struct Part {
+    /// The values of specialization constants.
+    pub constants: Specialization,
+    /// All the bytes of push constants.
+    pub push_constants: Vec<u8>,
+    /// How many work-groups there are.
+    pub groups: [u32; 3],
+}
 
 /// What a launch or a draw did besides writing to memory.
 #[derive(Debug, Clone, Default)]
@@ -44,13 +54,13 @@ impl Program {
         let reflection = tephrite_spirv::reflect(words).map_err(|cause| Error::Module(cause.to_string()))?;
         let data = ModuleData::new(device, &reflection)?;
         let code = Code::new(device, words)?;
-        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default(), recode: None })
+        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default(), relay: None })
     }
 
-    /// Runs other code with the same interface in place of each compute entry point, to test a translation.
+    /// Hands each compute dispatch to `relay`, to test a translation of the module on another API.
     #[doc(hidden)]
-    pub fn with_code(self, recode: Box<Recode>) -> Program {
-        Program { recode: Some(recode), ..self }
+    pub fn with_relay(self, relay: Box<Relay>) -> Program {
+        Program { relay: Some(relay), ..self }
     }
 
     /// The device that the program runs on.
@@ -70,8 +80,24 @@ impl Program {
         Ok((size as usize).next_multiple_of(4))
     }
 
+    /// Runs the parts of a launch of a compute entry point.
+    pub(crate) fn dispatch(&self, name: &str, slots: &[Slot], parts: Vec<Part>) -> Result<Report> {
+        let mut report = Report::default();
+        if let Some(relay) = &self.relay {
+            parts.iter().try_for_each(|part| relay(name, slots, part))?;
+        } else if !parts.is_empty() {
+            let prepare = |Part { constants, push_constants, groups }| {
+                let pipeline = self.pipeline(name, constants, (slots, Vec::len(&push_constants)), &mut report.setup)?;
+                Ok(Dispatch { pipeline, push_constants, groups })
+            };
+            let dispatches = parts.into_iter().map(prepare).collect::<Result<Vec<_>>>()?;
+            report.time = self.device.dispatch(slots, &dispatches)?;
+        }
+        Ok(report)
+    }
+
     /// The pipeline of a compute entry point, compiled at its first use. That time is added to `setup`.
-    pub(crate) fn pipeline(
+    fn pipeline(
         &self,
         name: &str,
         constants: Specialization,
@@ -84,9 +110,7 @@ impl Program {
             return Ok(pipeline.clone());
         }
         let start = Instant::now();
-        let other = self.recode.as_ref().map(|recode| Code::new(&self.device, &recode(name, &key.1)?)).transpose()?;
-        let code = other.as_ref().unwrap_or(&self.code);
-        let pipeline = Arc::new(ComputePipeline::new(&self.device, (code, name), &key.1, slots, push_size)?);
+        let pipeline = ComputePipeline::new(&self.device, (&self.code, name), &key.1, slots, push_size)?;
         *setup += start.elapsed();
         pipelines.insert(key, pipeline.clone());
         Ok(pipeline)

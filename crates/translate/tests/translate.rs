@@ -1,4 +1,4 @@
-//! Modules from glslc, which must be on the `PATH`. What kernels compute as WGSL is tested in `tephrite-testing`.
+//! Modules from glslc, which must be on the `PATH`. What kernels compute as WGSL is tested in `bindings/launch`.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -97,6 +97,11 @@ fn what_webgpu_lacks_is_named() {
             "comp",
             "layout(std140, binding = 0) buffer B { float x[2]; }; void main() { x[1] = 1; }",
             "arrays of 4-byte elements with a stride of 16",
+        ),
+        (
+            "comp",
+            "layout(binding = 0, row_major) buffer B { float x; mat4 m[2]; }; void main() { m[1] = mat4(x); }",
+            "row-major matrices, and the shader writes one",
         ),
         ("frag", "layout(location = 0) out vec2 c; void main() { c = gl_SamplePosition; }", "built-in SamplePosition"),
     ] {

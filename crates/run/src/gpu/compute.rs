@@ -1,5 +1,6 @@
 //! Compute pipelines and their dispatch.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
@@ -16,10 +17,10 @@ pub(crate) struct ComputePipeline {
 }
 
 /// A grid of work-groups.
-pub(crate) struct Dispatch<'a> {
-    pub pipeline: &'a ComputePipeline,
+pub(crate) struct Dispatch {
+    pub pipeline: Arc<ComputePipeline>,
     /// As many bytes as the pipeline was made for.
-    pub push_constants: &'a [u8],
+    pub push_constants: Vec<u8>,
     pub groups: [u32; 3],
 }
 
@@ -31,13 +32,13 @@ impl ComputePipeline {
         constants: &Specialization,
         slots: &[Slot],
         push_size: usize,
-    ) -> Result<ComputePipeline> {
+    ) -> Result<Arc<ComputePipeline>> {
         let layout = Layout::new(device, vk::ShaderStageFlags::COMPUTE, slots, push_size)?;
-        let pipeline = ComputePipeline::with_layout(device, (code, name), constants, layout)?;
+        let pipeline = Arc::new(ComputePipeline::with_layout(device, (code, name), constants, layout)?);
         // Some drivers generate code at the first dispatch, even an empty one. That is not the kernel's time.
         device.dispatch(
             slots,
-            &[Dispatch { pipeline: &pipeline, push_constants: &vec![0; push_size], groups: [0; 3] }],
+            &[Dispatch { pipeline: pipeline.clone(), push_constants: vec![0; push_size], groups: [0; 3] }],
         )?;
         Ok(pipeline)
     }
@@ -76,7 +77,7 @@ impl Device {
 
     /// Runs the dispatches, in no particular order, on the same resources. Each needs a pipeline of its own or the
     /// same one as the dispatch before it.
-    pub(crate) fn dispatch(&self, slots: &[Slot], dispatches: &[Dispatch<'_>]) -> Result<Duration> {
+    pub(crate) fn dispatch(&self, slots: &[Slot], dispatches: &[Dispatch]) -> Result<Duration> {
         for dispatch in dispatches {
             for (groups, limit) in dispatch.groups.into_iter().zip(self.limits().max_compute_work_group_count) {
                 self.check_limit("work-groups in one dimension", groups.into(), limit)?;

@@ -11,7 +11,8 @@ use crate::error::{Doing, Error, Result, fail};
 
 /// A resource in the role that a shader gives it.
 #[derive(Clone)]
-pub(crate) enum Descriptor {
+#[allow(missing_docs)]
+pub enum Descriptor {
     StorageBuffer(Buffer),
     UniformBuffer(Buffer),
     SampledImage(Image),
@@ -24,7 +25,8 @@ pub(crate) enum Descriptor {
 
 /// A binding and what is bound to it. Every element of an array of descriptors gets the same resource.
 #[derive(Clone)]
-pub(crate) struct Slot {
+#[allow(missing_docs)]
+pub struct Slot {
     pub set: u32,
     pub binding: u32,
     pub count: u32,

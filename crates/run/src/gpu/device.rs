@@ -28,6 +28,32 @@ pub(super) struct Queue {
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
     timestamps: vk::QueryPool,
+    done: vk::Fence,
+    /// How many waits in a row have ended in sleep.
+    sleeps: u32,
+}
+
+/// How long a wait polls before it sleeps. Waking a thread on an idle core can take longer than a small launch.
+const POLLING: Duration = Duration::from_micros(100);
+
+impl Queue {
+    /// Waits for the last submission. It has a fence because Mesa makes a second one to wait for an idle queue.
+    fn wait(&mut self, raw: &ash::Device) -> Result<(), vk::Result> {
+        // Polling in vain means long work or busy cores, so it is tried less and less often.
+        let (start, polls) = (Instant::now(), self.sleeps.is_power_of_two() || self.sleeps.is_multiple_of(256));
+        self.sleeps = self.sleeps.wrapping_add(1);
+        while polls && start.elapsed() < POLLING {
+            if unsafe { raw.get_fence_status(self.done) }? {
+                self.sleeps = 0;
+                break;
+            }
+            (0..16).for_each(|_| std::hint::spin_loop());
+        }
+        unsafe {
+            raw.wait_for_fences(&[self.done], true, u64::MAX)?;
+            raw.reset_fences(&[self.done])
+        }
+    }
 }
 
 impl Device {
@@ -69,6 +95,7 @@ impl Device {
             queue.pool = raw.create_command_pool(&pool, None)?;
             let commands = vk::CommandBufferAllocateInfo::default().command_pool(queue.pool).command_buffer_count(1);
             queue.commands = raw.allocate_command_buffers(&commands)?[0];
+            queue.done = raw.create_fence(&vk::FenceCreateInfo::default(), None)?;
             queue.timestamps = raw.create_query_pool(&timestamps, None)?;
         }
         Ok(())
@@ -134,8 +161,8 @@ impl Device {
     /// Returns their time on the device's clock, or on the host's if the device has none.
     pub(super) fn submit(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<Duration> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let (raw, queue) = (self.raw(), self.lock());
-        let (commands, clock_bits) = (queue.commands, self.0.family.timestamp_valid_bits);
+        let (raw, mut queue) = (self.raw(), self.lock());
+        let (commands, clock_bits) = (queue.commands, self.clock_bits());
         let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         let publish = vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
@@ -157,8 +184,8 @@ impl Device {
 
             let start = Instant::now();
             let batch = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
-            raw.queue_submit(queue.raw, &[batch], vk::Fence::null()).doing("submit commands")?;
-            raw.queue_wait_idle(queue.raw).doing("wait for the device")?;
+            raw.queue_submit(queue.raw, &[batch], queue.done).doing("submit commands")?;
+            queue.wait(raw).doing("wait for the device")?;
             if clock_bits == 0 {
                 return Ok(start.elapsed());
             }
@@ -167,6 +194,15 @@ impl Device {
         }
         let elapsed = ticks[1].wrapping_sub(ticks[0]) & (u64::MAX >> (64 - clock_bits));
         Ok(Duration::from_nanos((elapsed as f64 * f64::from(self.limits().timestamp_period)) as u64))
+    }
+
+    /// The width of the device's timestamps, or 0 to use the host's clock. A CPU driver has no other clock, and
+    /// lavapipe wakes all its rasterizer's threads to read it.
+    fn clock_bits(&self) -> u32 {
+        if self.adapter().kind() == DeviceKind::Cpu && !self.vulkan().0.settings.always_stage {
+            return 0;
+        }
+        self.0.family.timestamp_valid_bits
     }
 
     /// Whether the host should reach buffers in place. A discrete GPU's memory may be mappable, but is slow to read.
@@ -208,6 +244,7 @@ impl Drop for Shared {
     fn drop(&mut self) {
         let queue = self.queue.get_mut().unwrap_or_else(PoisonError::into_inner);
         unsafe {
+            self.raw.destroy_fence(queue.done, None);
             self.raw.destroy_query_pool(queue.timestamps, None);
             self.raw.destroy_command_pool(queue.pool, None);
             self.raw.destroy_device(None);

@@ -20,7 +20,7 @@ pub struct Settings {
     pub validation: bool,
     /// Keeps accesses beyond the end of a buffer from reaching other memory. On by default; it can cost time.
     pub robust_access: bool,
-    /// Copies through staging buffers, as a discrete GPU needs, even where the host could map the device's memory.
+    /// Treats any device as a discrete GPU: copies through staging buffers, and times work with the device's clock.
     pub always_stage: bool,
 }
 

@@ -19,8 +19,8 @@ mod sampler;
 
 pub use buffer::Buffer;
 pub(crate) use compute::{ComputePipeline, Dispatch};
-pub use descriptors::Specialization;
-pub(crate) use descriptors::{Code, Descriptor, Slot};
+pub(crate) use descriptors::Code;
+pub use descriptors::{Descriptor, Slot, Specialization};
 pub use device::Device;
 pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub use graphics::Topology;

@@ -4,9 +4,9 @@ use super::outcome::Outcome;
 use super::shader::Interface;
 use super::{Job, Stage};
 use crate::error::{Result, fail};
-use crate::gpu::{Dispatch, Specialization};
+use crate::gpu::Specialization;
 use crate::kernel::{Grid, specialized_size};
-use crate::program::Report;
+use crate::program::Part;
 
 /// Dispatches enough whole work-groups to cover the range, as hosts of GLSL do.
 pub(super) fn run(job: &Job, stage: Stage<'_>, mut constants: Specialization) -> Result<Outcome> {
@@ -28,10 +28,7 @@ pub(super) fn run(job: &Job, stage: Stage<'_>, mut constants: Specialization) ->
     let grid = Grid::new(&range, Some(specialized_size(declared, &constants)))?;
     program.device.check_group_size(grid.local)?;
 
-    let mut report = Report::default();
-    let layout = (&bound.slots[..], bound.push_constants.len());
-    let pipeline = program.pipeline(&entry_point.name, constants, layout, &mut report.setup)?;
-    let dispatch = Dispatch { pipeline: &pipeline, push_constants: &bound.push_constants, groups: grid.groups() };
-    report.time = program.device.dispatch(&bound.slots, &[dispatch])?;
+    let part = Part { constants, push_constants: bound.push_constants, groups: grid.groups() };
+    let report = program.dispatch(&entry_point.name, &bound.slots, vec![part])?;
     Ok(Outcome { report, size: range.global, values: bound.values })
 }

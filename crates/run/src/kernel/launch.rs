@@ -7,8 +7,8 @@ use tephrite_spirv::storage_class;
 
 use super::range::{Grid, Range, Region, show};
 use crate::error::{Error, Result, fail};
-use crate::gpu::{Buffer, Descriptor, Device, Dispatch, Image, Sampler, Slot, Specialization};
-use crate::program::{Program, Report};
+use crate::gpu::{Buffer, Descriptor, Device, Image, Sampler, Slot, Specialization};
+use crate::program::{Part, Program, Report};
 
 /// The value of one of a kernel's parameters.
 #[derive(Clone)]
@@ -60,21 +60,15 @@ impl Program {
         }
         launch.finish_blocks()?;
 
-        let mut report = Report::default();
-        let mut parts = Vec::new();
-        for region in self.regions(&grid)? {
-            let mut part = launch.clone();
-            self.reflection.resources.iter().try_for_each(|resource| part.describe(resource, &grid, &region))?;
-            let pipeline = self.pipeline(name, part.constants, (&part.slots, part.push.len()), &mut report.setup)?;
-            parts.push((pipeline, part.push, region.groups, part.slots));
+        let regions = self.regions(&grid)?;
+        let (mut parts, mut slots) = (Vec::new(), Vec::new());
+        for (region, mut part) in regions.iter().zip(std::iter::repeat_n(launch, regions.len())) {
+            self.reflection.resources.iter().try_for_each(|resource| part.describe(resource, &grid, region))?;
+            parts.push(Part { constants: part.constants, push_constants: part.push, groups: region.groups });
+            slots = part.slots;
         }
-        let dispatches: Vec<_> = (parts.iter())
-            .map(|(pipeline, push_constants, groups, _)| Dispatch { pipeline, push_constants, groups: *groups })
-            .collect();
         let printer = self.data.printer();
-        if let Some((.., slots)) = parts.first() {
-            report.time = self.device.dispatch(slots, &dispatches)?;
-        }
+        let mut report = self.dispatch(name, &slots, parts)?;
         printer.map_or(Ok(()), |printer| printer.drain(&mut report))?;
         Ok(report)
     }
@@ -303,14 +297,14 @@ impl Launch<'_> {
 }
 
 impl Descriptor {
-    pub fn of_buffer(descriptor_type: DescriptorType, buffer: Buffer) -> Descriptor {
+    pub(crate) fn of_buffer(descriptor_type: DescriptorType, buffer: Buffer) -> Descriptor {
         match descriptor_type {
             DescriptorType::UniformBuffer => Descriptor::UniformBuffer(buffer),
             _ => Descriptor::StorageBuffer(buffer),
         }
     }
 
-    pub fn of_image(descriptor_type: DescriptorType, image: Image) -> Descriptor {
+    pub(crate) fn of_image(descriptor_type: DescriptorType, image: Image) -> Descriptor {
         match descriptor_type {
             DescriptorType::StorageImage => Descriptor::StorageImage(image),
             DescriptorType::UniformTexelBuffer => Descriptor::UniformTexels(image),

@@ -2,8 +2,6 @@
 
 mod expectation;
 mod header;
-#[cfg(feature = "wgsl")]
-pub mod wgsl;
 
 use std::path::{Path, PathBuf};
 
@@ -71,11 +69,30 @@ fn run_build(rig: &Rig, path: &Path, header: &Header, flags: &[String], build: B
     let load =
         |words: &Vec<_>| rig.watch(build.driver, |device| Program::new(device, words).map_err(|it| it.to_string()));
     let programs = modules.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-    rig.watch(build.driver, |_| {
-        let launch =
-            |it: &Launch| run_launch(it, &programs, folder).map_err(|cause| format!("line {}: {cause}", it.line));
-        header.launches.iter().try_for_each(launch)
-    })
+    rig.watch(build.driver, |_| run_launches(header, &programs, folder))
+}
+
+/// Runs a test's launches on what `load` makes of its module, which is compiled with `more_flags` too.
+/// Tells whether there was anything to run.
+pub fn run_loaded(
+    rig: &Rig,
+    path: &Path,
+    more_flags: &[String],
+    load: &dyn Fn(&[u32]) -> Result<Program, String>,
+) -> Result<bool, String> {
+    let source = std::fs::read(path).map_err(|error| error.to_string())?;
+    let mut header = Header::parse(&String::from_utf8_lossy(&source))?;
+    header.launches.retain(|launch| launch.failures.is_empty());
+    if header.launches.is_empty() || !header.with.is_empty() {
+        return Ok(false);
+    }
+    let words = rig.compile_file(path, &[&header.flags[0], more_flags].concat(), Build::ALL[0])?;
+    run_launches(&header, &[load(&words)?], path.parent().expect("a test lies in a folder")).map(|()| true)
+}
+
+fn run_launches(header: &Header, programs: &[Program], folder: &Path) -> Result<(), String> {
+    let launch = |it: &Launch| run_launch(it, programs, folder).map_err(|cause| format!("line {}: {cause}", it.line));
+    header.launches.iter().try_for_each(launch)
 }
 
 fn check_refusal(message: Option<String>, parts: &[String]) -> Result<(), String> {

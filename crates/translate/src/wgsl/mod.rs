@@ -3,6 +3,7 @@
 mod constants;
 mod editor;
 mod layout;
+mod matrices;
 mod operations;
 mod resources;
 mod signedness;
@@ -15,7 +16,7 @@ use naga::front::spv::Error as ReadError;
 use naga::valid::{Capabilities, SubgroupOperationSet, ValidationFlags, Validator};
 use tephrite_spirv::grammar::Kind;
 use tephrite_spirv::reflect::{EntryPoint, Resource};
-use tephrite_spirv::{Reflection, capability, dim, execution_mode, execution_model, op};
+use tephrite_spirv::{Reflection, capability, dim, execution_mode, execution_model, op, storage_class};
 
 fn lacks<T>(what: impl std::fmt::Display) -> Result<T> {
     Err(Error(format!("WebGPU has no {what}")))
@@ -32,6 +33,7 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
     constants::freeze(&mut editor, reflection)?;
     constants::compute_non_finite(&mut editor)?;
     resources::adapt(&mut editor, options)?;
+    matrices::refuse_row_major_stores(&editor)?;
     operations::lower(&mut editor);
     signedness::match_types(&mut editor);
     let words = editor.module.to_words()?;
@@ -64,6 +66,7 @@ fn check(module: &Module, reflection: &Reflection, resources: &[Resource], entri
             (op::TypeFloat, [_, 64]) => return lacks("64-bit floats"),
             (op::TypeInt, &[_, bits, _]) if bits != 32 => return lacks(format_args!("{bits}-bit integers")),
             (op::TypeImage, [_, _, dim::Dim1D, _, 1, ..]) => return lacks("arrays of 1D images"),
+            (op::TypePointer, [_, storage_class::Image, _]) => return lacks("atomic operations on images"),
             (op::Capability, &[declared]) => match declared {
                 capability::PhysicalStorageBufferAddresses => return lacks("buffer addresses"),
                 capability::VariablePointers | capability::VariablePointersStorageBuffer => {
@@ -123,6 +126,25 @@ fn explain(error: &dyn std::error::Error) -> Error {
     Error(format!("naga: {}", causes.collect::<Vec<_>>().join(": ")))
 }
 
+/// naga's reader does not declare the structs that `modf` and `frexp` return.
+fn declare_result_structs(module: &mut naga::Module) {
+    use naga::MathFunction::{Frexp, Modf};
+    use naga::PredeclaredType::{FrexpResult, ModfResult};
+    let entries = module.entry_points.iter().map(|entry| &entry.function);
+    let functions = module.functions.iter().map(|(_, it)| it).chain(entries);
+    if !functions
+        .flat_map(|it| it.expressions.iter())
+        .any(|(_, it)| matches!(it, naga::Expression::Math { fun: Frexp | Modf, .. }))
+    {
+        return;
+    }
+    let floats = module.types.iter().filter_map(|(_, ty)| ty.inner.vector_size_and_scalar());
+    for (size, scalar) in floats.filter(|(_, scalar)| scalar.kind == naga::ScalarKind::Float).collect::<Vec<_>>() {
+        module.generate_predeclared_type(FrexpResult { size, scalar });
+        module.generate_predeclared_type(ModfResult { size, scalar });
+    }
+}
+
 fn through_naga(words: Vec<u32>) -> Result<String> {
     // The shader's own coordinates are kept, as for the other languages.
     let options =
@@ -134,8 +156,12 @@ fn through_naga(words: Vec<u32>) -> Result<String> {
         Err(ReadError::UnsupportedExecutionMode(mode)) => {
             return lacks(format_args!("mode {}", Kind::ExecutionMode.name_of(mode)));
         }
+        Err(ReadError::UnsupportedMatrixStride { stride, columns, rows, .. }) => {
+            return lacks(format_args!("matrices of {columns}x{rows} with a stride of {stride}"));
+        }
         other => other.map_err(|error| explain(&error))?,
     };
+    declare_result_structs(&mut module);
     // WebGPU's core, with the optional features that a shader asks for by `enable`.
     let capabilities = Capabilities::MULTISAMPLED_SHADING
         | Capabilities::CUBE_ARRAY_TEXTURES
