@@ -25,7 +25,7 @@ test_c() {
 
 test_rust() {
   for example in ash wgpu; do cargo run --manifest-path "$root/bindings/launch/Cargo.toml" --example $example; done
-  cargo test --manifest-path "$root/bindings/launch/Cargo.toml" --test execute -- --nocapture
+  cargo test --manifest-path "$root/bindings/launch/Cargo.toml" --quiet
 }
 
 test_python() {
@@ -49,7 +49,7 @@ test_web() {
   npm install --no-audit --no-fund "./$(npm pack --silent ../site/tephrite)"
   npx tsc --strict --module nodenext --target es2022 usage.ts
   node usage.js
-  SITE=$scratch/site node --test playground.test.js
+  ROOT=$root SITE=$scratch/site node --test playground.test.js execute.test.js
 }
 
 (($#)) || set -- c rust python web

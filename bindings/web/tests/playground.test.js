@@ -1,22 +1,7 @@
-// Drives the playground in the folder $SITE with the Chromium on the PATH, and leaves a screenshot there.
+// Drives the playground, and leaves a screenshot in the folder $SITE.
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import sirv from "sirv";
-
-const server = createServer(sirv(process.env.SITE)).listen(0, "127.0.0.1");
-await once(server, "listening");
-const browser = await chromium.launch({
-  executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim(),
-  args: ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"],
-});
-const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
-page.setDefaultTimeout(120_000);
-await page.goto(`http://127.0.0.1:${server.address().port}/`);
-after(() => browser.close().then(() => server.close()));
+import { test } from "node:test";
+import { page } from "./browser.js";
 
 /** Waits for the picture, and gives some of its pixels. */
 async function pixels(...places) {

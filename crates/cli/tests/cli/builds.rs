@@ -62,8 +62,7 @@ fn outputs_and_messages_do_not_depend_on_threads_or_folders() {
 
 #[test]
 fn the_examples_of_the_manual_work() {
-    let manual = include_str!("../../../../docs/commands.md");
-    let blocks = |kind: &str| manual.split("```").filter_map(|block| block.strip_prefix(kind)).collect::<String>();
+    let blocks = |language| crate::manual("commands", language);
     let folder = Folder::with(&[
         ("main.cl", "int helper(void);\nkernel void k(global int *v) { *v = helper(); }"),
         ("helpers.cl", "extern constant int table[];\nint helper(void) { return table[1]; }"),
@@ -71,11 +70,13 @@ fn the_examples_of_the_manual_work() {
         ("examples/saxpy.cl", include_str!("../../../../examples/saxpy.cl")),
         ("examples/julia.frag", include_str!("../../../../examples/julia.frag")),
         ("k.cl", KERNEL),
-        ("Makefile", &blocks("make\n")),
-        ("build.ninja", &(blocks("ninja\n") + "build n.spv: tephrite k.cl\n")),
+        ("Makefile", &blocks("make")),
+        ("build.ninja", &(blocks("ninja") + "build n.spv: tephrite k.cl\n")),
     ]);
-    folder.shell_ok(&format!("set -e\n{}make k.spv\nninja", blocks("sh\n")));
+    folder.shell_ok(&format!("set -e\n{}make k.spv\nninja", blocks("sh")));
     for name in ["saxpy.spv", "julia.frag.spv", "program.spv", "k.spv", "n.spv"] {
         assert_eq!(folder.module(name).entry_points.len(), 1, "{name}");
     }
+    let example = include_str!("../../../../examples/cmake/CMakeLists.txt");
+    assert!(blocks("cmake").lines().all(|line| example.contains(line)));
 }

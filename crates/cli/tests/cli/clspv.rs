@@ -1,7 +1,7 @@
 use tephrite::spirv::reflect::{ArgumentKind, DescriptorType, Place, Resource};
 use tephrite::spirv::{Reflection, Version, capability, from_bytes};
 
-use crate::{Folder, KERNEL, TEPHRITE};
+use crate::{Folder, KERNEL};
 
 /// What clvk passes for a device with few features.
 const CLVK: &str = "-cl-single-precision-constant -cl-kernel-arg-info -no-8bit-storage=pushconstant,ubo \
@@ -122,7 +122,8 @@ fn the_steps_of_clvk() {
 #[test]
 fn under_its_own_name_with_standard_input() {
     let folder = Folder::with(&[("k.cl", KERNEL)]);
-    folder.shell_ok(&format!("ln -s '{TEPHRITE}' clspv && ./clspv <k.cl && ./clspv --output-format c k.cl"));
+    let set_up = format!("set -e; HOME=$PWD; mkdir bin\n{}", crate::manual("switching", "sh"));
+    folder.shell_ok(&format!(r#"{set_up} "$CLVK_CLSPV_PATH" <k.cl; bin/clspv --output-format c k.cl"#));
     let words: Vec<_> = from_bytes(&folder.read("a.spv")).unwrap().iter().map(u32::to_string).collect();
     assert_eq!(folder.text("a.spvinc"), format!("{{{}}}\n", words.join(",\n")));
 }

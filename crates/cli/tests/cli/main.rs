@@ -20,6 +20,12 @@ const TEPHRITE: &str = env!("CARGO_BIN_EXE_tephrite");
 const KERNEL: &str = "kernel void k(global int *v, int by) { v[get_global_id(0)] *= by; }\n";
 const SHADER: &str = "#version 450\nlayout(location = 0) out vec4 colour;\nvoid main() { colour = vec4(1); }\n";
 
+/// The examples of one language in a page of the manual, joined.
+fn manual(page: &str, language: &str) -> String {
+    let text = fs::read_to_string(format!("{}/../../docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    text.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
 /// A scratch folder, in which commands run.
 struct Folder(tempfile::TempDir);
 

@@ -63,3 +63,15 @@ fn modules_and_sources_are_translated() {
     folder.fails("translate k.spv --to glsl --local many", 2, "`many`");
     folder.fails("compile k.cl --entry other -o k.metal", 1, "no entry point is named `other`");
 }
+
+#[cfg(feature = "translate")]
+#[test]
+fn the_manuals_translations_work() {
+    let folder = Folder::with(&[("k.cl", "kernel void blur(global int *v) { *v /= 3; }"), ("s.frag", crate::SHADER)]);
+    folder.ok("compile s.frag -o shader.spv");
+    let examples = crate::manual("translation", "sh");
+    examples.lines().filter_map(|line| line.strip_prefix("tephrite ")).for_each(|line| _ = folder.ok(line));
+    for (file, part) in [("k.wgsl", "size(64, 1, 1)"), ("blur.metal", "kernel void blur"), ("shader.hlsl", "SV_Target")] {
+        assert!(folder.text(file).contains(part), "{file}");
+    }
+}
