@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tephrite::flags::{Argument, Arguments};
-use tephrite::glsl::Stage;
+use tephrite::glsl::{Stage, default_limits};
 use tephrite::{Language, Options};
 
 use crate::compile::{Emit, JOINED, Job, run_jobs};
@@ -30,6 +30,7 @@ The binary also does this when it is named glslc.
   --target-spv=VERSION           spv1.0 to spv1.6 [the environment's]
   -fshader-stage=STAGE           The stage of the files that follow
   -flimit-file FILE              Read what -flimit takes from a file
+  --show-limits                  List what -flimit can set, with the defaults
   --diagnostics FORMAT           human, short or json [short]
 
 The other -f flags and -std are those of `tephrite compile --help`. A binding base may name a
@@ -64,6 +65,11 @@ pub fn run(mut arguments: Arguments) -> Result {
     request.job.style.format = Format::Short;
     while let Some(argument) = arguments.next_with_joined(JOINED)? {
         match argument {
+            Argument::Flag(flag) if flag == "--show-limits" => {
+                return io::print(
+                    default_limits().map(|(name, value)| format!("{name} {value}\n")).collect::<String>(),
+                );
+            }
             Argument::Flag(flag) => request.apply_flag(&flag, &mut arguments)?,
             Argument::Operand(path) => {
                 let options = &request.job.options;
@@ -73,6 +79,20 @@ pub fn run(mut arguments: Arguments) -> Result {
     }
     request.check()?;
     run_jobs(&request.inputs.iter().map(|input| request.job_for(input)).collect::<Result<Vec<_>>>()?, None)
+}
+
+/// Reads an optional stage, then each register with its set and binding. Only HLSL has registers.
+fn skip_registers(arguments: &mut Arguments) -> Result {
+    if Stage::from_name(&arguments.value()?).is_some() {
+        arguments.value()?;
+    }
+    loop {
+        _ = (arguments.number::<u32>()?, arguments.number::<u32>()?);
+        if arguments.remaining().skip(1).take(2).filter(|word| word.parse::<u32>().is_ok()).count() < 2 {
+            return Ok(());
+        }
+        arguments.value()?;
+    }
 }
 
 impl Request {
@@ -99,6 +119,7 @@ impl Request {
                 // Unordered access views exist only in HLSL.
                 self.bases.extend((flag != "-fuav-binding-base").then(|| (stage, flag.into(), value)));
             }
+            "-fresource-set-binding" => skip_registers(arguments)?,
             _ if FOR_HLSL.contains(&flag) => {}
             _ if job.dependencies.apply_flag(flag, arguments)? || job.style.apply_flag(flag, arguments)? => {}
             _ => job.options.apply_flag(flag, arguments)?,

@@ -21,6 +21,8 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    pub const SCALAR: Self = Self { packing: Packing::Scalar, row_major: false };
+
     /// The layout that a block's qualifiers state, if they state one.
     pub fn of(flags: Flags) -> Option<Self> {
         let packing = match flags & flag::PACKING {
@@ -152,10 +154,15 @@ pub(crate) fn locations(types: &Types, ty: Type) -> u32 {
         }
         Some(&Kind::Struct(id)) => types[id].members.iter().fold(0, |sum, member| match sum {
             MAX_LOCATIONS.. => sum,
-            _ => sum.saturating_add(locations(types, member.ty)),
+            _ => sum.saturating_add(locations(types, in_one_view(types, member))),
         }),
         _ => 1,
     }
+}
+
+/// A member's type without its dimension for views, which share their locations.
+pub(crate) fn in_one_view(types: &Types, member: &Member) -> Type {
+    types.array(member.ty).filter(|_| member.qualifiers.has(flag::PER_VIEW)).map_or(member.ty, |array| array.0)
 }
 
 /// More than any device has; counting stops here.
@@ -163,6 +170,6 @@ pub(crate) const MAX_LOCATIONS: u32 = 4096;
 
 /// The size and alignment of an output in a transform-feedback buffer (GLSL 4.4.2.1).
 pub(crate) fn feedback_extent(measurer: &Measurer, types: &Types, ty: Type) -> (u32, u32) {
-    let extent = measurer.extent(types, ty, Layout { packing: Packing::Scalar, row_major: false });
+    let extent = measurer.extent(types, ty, Layout::SCALAR);
     (round_up(extent.size, extent.align).min(u32::MAX.into()) as u32, extent.align as u32)
 }

@@ -29,6 +29,7 @@ mod tree;
 mod type_names;
 mod types;
 
+pub use builtins::limits::default_limits;
 pub use options::{BindingBases, Options, Stage};
 pub use predefined::language;
 use tephrite_source::{Context, Preprocessor, Unit};

@@ -24,6 +24,8 @@ pub(crate) enum Storage {
     HitObjectAttribute,
     HitObjectAttributeNv,
     TileImage,
+    ResourceHeap,
+    SamplerHeap,
     /// Named by `spirv_storage_class`.
     Spirv(u32),
 }
@@ -41,6 +43,10 @@ impl Storage {
             [b'h', b'0'..=b'9', ..] => Some(&[Self::HitObjectAttribute, Self::HitObjectAttributeNv]),
             _ => None,
         }
+    }
+
+    pub fn is_heap(self) -> bool {
+        matches!(self, Self::ResourceHeap | Self::SamplerHeap)
     }
 
     pub fn is_resource(self) -> bool {
@@ -84,7 +90,7 @@ pub(crate) mod flag {
         STD140 STD430 SCALAR ROW_MAJOR COLUMN_MAJOR
         PUSH_CONSTANT BUFFER_REFERENCE SHADER_RECORD HIT_OBJECT_RECORD
         PASSTHROUGH VIEWPORT_RELATIVE OVERRIDE_COVERAGE
-        BY_REFERENCE LITERAL HEAP
+        BY_REFERENCE LITERAL HEAP BUFFER_TYPE TILE_ATTACHMENT
     );
     pub const INTERPOLATION: super::Flags = SMOOTH | FLAT | NOPERSPECTIVE | EXPLICIT_INTERPOLATION | PER_VERTEX;
     pub const AUXILIARY: super::Flags = CENTROID | SAMPLE | PATCH;
@@ -99,9 +105,16 @@ pub(crate) mod flag {
         ANY_COHERENT | NONPRIVATE | VOLATILE | NONTEMPORAL | RESTRICT | READONLY | WRITEONLY;
     pub const PACKING: super::Flags = STD140 | STD430 | SCALAR;
     pub const MATRIX_ORDER: super::Flags = ROW_MAJOR | COLUMN_MAJOR;
-    pub const BLOCK_KIND: super::Flags = PUSH_CONSTANT | BUFFER_REFERENCE | SHADER_RECORD | HIT_OBJECT_RECORD;
-    pub const LAYOUT: super::Flags =
-        PACKING | MATRIX_ORDER | BLOCK_KIND | PASSTHROUGH | VIEWPORT_RELATIVE | OVERRIDE_COVERAGE | HEAP;
+    pub const BLOCK_KIND: super::Flags =
+        PUSH_CONSTANT | BUFFER_REFERENCE | SHADER_RECORD | HIT_OBJECT_RECORD | BUFFER_TYPE;
+    pub const LAYOUT: super::Flags = PACKING
+        | MATRIX_ORDER
+        | BLOCK_KIND
+        | PASSTHROUGH
+        | VIEWPORT_RELATIVE
+        | OVERRIDE_COVERAGE
+        | HEAP
+        | TILE_ATTACHMENT;
 }
 
 /// Qualifiers that carry a number.
@@ -122,6 +135,11 @@ pub(crate) enum Key {
     Stream,
     ReferenceAlign,
     DescriptorStride,
+    DescriptorSize,
+    /// An expression, as it need not be constant.
+    HeapOffset,
+    Bank,
+    BankOffset,
     SecondaryViewOffset,
     /// The row of an image format.
     Format,
@@ -139,6 +157,7 @@ pub(crate) enum Key {
     Views,
     LocalSize(u8),
     LocalSizeId(u8),
+    TileShadingRate(u8),
 }
 
 impl Key {
@@ -146,7 +165,14 @@ impl Key {
         use Key::*;
         matches!(
             self,
-            Mode | Vertices | Invocations | MaxVertices | MaxPrimitives | Views | LocalSize(_) | LocalSizeId(_)
+            Mode | Vertices
+                | Invocations
+                | MaxVertices
+                | MaxPrimitives
+                | Views
+                | LocalSize(_)
+                | LocalSizeId(_)
+                | TileShadingRate(_)
         )
     }
 }

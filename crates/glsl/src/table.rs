@@ -62,7 +62,6 @@ impl Table {
         self.0.find_all(name).map(|index| self.row(index as u32))
     }
 
-    #[cfg(test)]
     pub fn all(&self) -> impl Iterator<Item = Row> + '_ {
         (0..self.0.len()).filter(|&line| !matches!(self.0.word(line), "@" | "#")).map(|line| self.row(line as u32))
     }

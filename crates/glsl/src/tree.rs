@@ -146,7 +146,7 @@ pub(crate) enum ExprKind {
     Member(ExprId, u32),
     Index(ExprId, ExprId),
     Swizzle(ExprId, Swizzle),
-    /// The block that a reference points to.
+    /// The block that a reference points to, or that a buffer's descriptor describes.
     Dereference(ExprId),
     Unary(UnaryOp, ExprId),
     /// One operand may be a scalar where the other is not.
@@ -494,6 +494,11 @@ impl Shader {
             storages.contains(&qualifiers.storage) && qualifiers.get(Key::Location) == Some(location)
         };
         self.globals.iter().copied().find(|&id| fits(&self[id].qualifiers))
+    }
+
+    /// The qualifiers of the block that a [`ExprKind::Dereference`] gives.
+    pub fn dereferenced(&self, id: ExprId) -> Option<&Qualifiers> {
+        self.types[self.types.structure(self[id].ty)?].block.as_ref()
     }
 
     pub fn local_size(&self) -> [u32; 3] {

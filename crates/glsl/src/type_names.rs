@@ -148,12 +148,17 @@ pub(crate) fn spell<'a>(types: &Types, ty: Type, text: &dyn Fn(Name) -> &'a str)
         ];
         return words.iter().filter(|word| word.0).map(|word| word.1).collect();
     }
+    if let Some((scalar, rank)) = ty.tensor() {
+        return format!("tensorARM<{}, {rank}>", scalar.spelling().0);
+    }
     match types.kind(ty) {
         Some(Kind::Array(..)) => {
             let arrays = std::iter::successors(types.array(ty), |&(element, _)| types.array(element));
             arrays.fold(spell(types, types.innermost(ty), text), |name, array| name + "[" + &size(array.1) + "]")
         }
-        Some(&(Kind::Struct(id) | Kind::Reference(id))) => types[id].name.map_or("unnamed struct", text).into(),
+        Some(&(Kind::Struct(id) | Kind::Reference(id) | Kind::Buffer(id))) => {
+            types[id].name.map_or("unnamed struct", text).into()
+        }
         Some(Kind::Parametric(parametric)) => {
             let name = match parametric.family {
                 Family::CooperativeMatrix => "coopmat",

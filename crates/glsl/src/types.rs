@@ -1,4 +1,4 @@
-//! GLSL's types. Scalars, vectors, matrices and images are spelt out in their id; the rest are interned.
+//! GLSL's types. Scalars, vectors, matrices, images and tensors are spelt out in their id; the rest are interned.
 
 use rustc_hash::FxHashMap;
 use tephrite_source::{Name, Span};
@@ -93,6 +93,22 @@ impl Scalar {
         .copied()
     }
 
+    /// SPIR-V's `FPEncoding` of a float format other than IEEE 754's.
+    pub fn encoding(self) -> Option<u32> {
+        use tephrite_spirv::fp_encoding::*;
+        let encodings = [
+            BFloat16KHR,
+            Float8E5M2EXT,
+            Float8E4M3EXT,
+            Float4E2M1EXT,
+            Float6E3M2EXT,
+            Float6E2M3EXT,
+            Float8UnsignedE8M0EXT,
+            MXInt8EXT,
+        ];
+        Some(encodings[(self as usize).checked_sub(Self::BF16 as usize)?])
+    }
+
     /// The integer type of this width and the given signedness.
     pub fn integer(self, signed: bool) -> Self {
         let first = 1 + 2 * self.bytes().ilog2() as usize;
@@ -179,6 +195,7 @@ pub(crate) struct Image {
 pub(crate) struct Type(u32);
 
 const FIRST_NUMERIC: u32 = 16;
+const FIRST_TENSOR: u32 = 1 << 13;
 const FIRST_IMAGE: u32 = 1 << 14;
 const FIRST_INTERNED: u32 = 1 << 15;
 
@@ -223,6 +240,15 @@ impl Type {
         )
     }
 
+    /// A `tensorARM` of this many dimensions.
+    pub fn from_tensor(scalar: Scalar, rank: u8) -> Self {
+        Self(FIRST_TENSOR | (scalar as u32) << 8 | u32::from(rank))
+    }
+
+    pub fn tensor(self) -> Option<(Scalar, u32)> {
+        (FIRST_TENSOR..FIRST_IMAGE).contains(&self.0).then(|| (Scalar::ALL[self.0 as usize >> 8 & 31], self.0 & 255))
+    }
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -263,7 +289,7 @@ impl Type {
 
     /// A handle that a descriptor provides.
     pub fn is_descriptor(self) -> bool {
-        self.image().is_some() || self.is_sampler() || self == Self::ACCELERATION_STRUCTURE
+        (FIRST_TENSOR..FIRST_INTERNED).contains(&self.0) || self.is_sampler() || self == Self::ACCELERATION_STRUCTURE
     }
 
     /// An object that lives in a variable and is only ever named, never copied.
@@ -344,6 +370,8 @@ pub(crate) enum Kind {
     Struct(StructId),
     /// The address of a `buffer_reference` block.
     Reference(StructId),
+    /// The descriptor of a `buffer_type` block, as a heap holds it.
+    Buffer(StructId),
     Parametric(Parametric),
     /// Declared by `spirv_type`.
     Spirv(SpirvId),
@@ -433,6 +461,7 @@ impl Types {
                 Contents { count: countable(count.unwrap_or(0)), ..all }
             }
             Kind::Reference(_) => Contents { references: true, ..Contents::default() },
+            Kind::Buffer(_) => Contents { opaque: true, ..Contents::default() },
             Kind::Parametric(parametric) => Contents {
                 scalars: parametric.scalar.bit(),
                 cooperative: parametric.family != Family::LongVector,
@@ -487,6 +516,10 @@ impl Types {
 
     pub fn reference(&self, ty: Type) -> Option<StructId> {
         if let Kind::Reference(id) = *self.kind(ty)? { Some(id) } else { None }
+    }
+
+    pub fn buffer(&self, ty: Type) -> Option<StructId> {
+        if let Kind::Buffer(id) = *self.kind(ty)? { Some(id) } else { None }
     }
 
     pub fn parametric(&self, ty: Type) -> Option<Parametric> {

@@ -194,11 +194,17 @@ pub struct Member {
 pub struct Decoration {
     pub kind: u32,
     pub operands: SmallVec<[u32; 2]>,
+    /// The constant that it takes in place of literals, as `OpDecorateId` does.
+    pub id: Option<Value>,
 }
 
 impl Decoration {
     pub fn new(kind: u32, operands: &[u32]) -> Self {
-        Self { kind, operands: SmallVec::from_slice(operands) }
+        Self { kind, operands: SmallVec::from_slice(operands), id: None }
+    }
+
+    pub fn with_id(kind: u32, id: Value) -> Self {
+        Self { id: Some(id), ..Self::new(kind, &[]) }
     }
 }
 

@@ -47,7 +47,7 @@ pub mod opencl {
 /// The options of GLSL.
 #[cfg(feature = "glsl")]
 pub mod glsl {
-    pub use tephrite_glsl::{BindingBases, Options, Stage};
+    pub use tephrite_glsl::{BindingBases, Options, Stage, default_limits};
 }
 
 /// The target, and the options that shape a kernel's host interface.

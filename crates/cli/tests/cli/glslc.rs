@@ -69,6 +69,26 @@ fn binding_bases_for_one_stage() {
 }
 
 #[test]
+fn limits_are_listed_as_a_file_would_set_them() {
+    let folder = shaders();
+    let limits = folder.ok("glslc --show-limits");
+    assert!(
+        limits.contains("\nMaxDrawBuffers 8\n") && limits.contains("\nMaxMeshWorkGroupSizeY_EXT 128\n"),
+        "{limits}"
+    );
+    folder.write("limits.conf", limits.replace("MaxDrawBuffers 8", "MaxDrawBuffers 0"));
+    folder.fails("glslc -flimit-file limits.conf s.frag", 1, "gl_MaxDrawBuffers");
+    folder.write("limits.conf", "MaxDrawBuffer 4");
+    folder.fails("glslc -flimit-file limits.conf s.frag", 2, "--show-limits");
+}
+
+#[test]
+fn registers_mean_nothing_to_glsl() {
+    let registers = "-fresource-set-binding frag t0 1 2 t1 1 3 -fresource-set-binding b0 0 0";
+    shaders().shell_ok(&format!("cmp <(tephrite glslc {registers} s.frag -o -) <(tephrite glslc s.frag -o -)"));
+}
+
+#[test]
 fn preprocessed_text_compiles_to_the_same_module() {
     let folder = shaders();
     folder.write("v.vert", folder.ok("glslc -E in/v.vert"));

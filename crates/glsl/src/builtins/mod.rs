@@ -3,6 +3,7 @@
 //! Each table opens with a description of its rows. SPIR-V's own names in them are resolved through its grammar, which
 //! also supplies the capabilities and extensions that they need.
 
+pub(crate) mod limits;
 pub(crate) mod texture;
 
 use smallvec::SmallVec;
@@ -35,24 +36,6 @@ pub(crate) fn named_type(types: &mut Types, text: &str) -> Type {
     let element = parts.next().and_then(type_names::parse).unwrap_or_else(|| panic!("a table names the type {text}"));
     let size = |part: &str| part.trim_end_matches(']').parse().map_or(Size::Unsized, Size::Fixed);
     parts.rev().fold(element, |element, part| types.array_of(element, size(part)))
-}
-
-/// The values of a `gl_Max…` constant, after the options that change it.
-pub(crate) fn limit(name: &str, changed: &[(String, i32)]) -> SmallVec<[i32; 3]> {
-    let defaults = VARIABLES.rows(name).next().map_or("", |row| row.rest).split_ascii_whitespace().skip(1);
-    let defaults: SmallVec<[i32; 3]> = defaults.filter_map(|value| value.parse().ok()).collect();
-    // A vector's limits are called `MaxMeshWorkGroupSizeX_EXT` and the like.
-    let stem = name["gl_".len()..].trim_end_matches("EXT").trim_end_matches("NV");
-    let vendor = &name["gl_".len() + stem.len()..];
-    let is_named = |option: &str, axis: usize| match defaults.len() {
-        1 => option == &name["gl_".len()..],
-        _ => option
-            .strip_prefix(stem)
-            .and_then(|rest| rest.strip_prefix(["X", "Y", "Z"][axis]))
-            .is_some_and(|rest| rest.trim_start_matches('_') == vendor),
-    };
-    let value = |(axis, &default)| changed.iter().rfind(|option| is_named(&option.0, axis)).map_or(default, |o| o.1);
-    defaults.iter().enumerate().map(value).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,7 +156,12 @@ pub(crate) enum Form {
     Atomic,
     ImageAtomic,
     Texture,
+    /// An instruction on sampled images, which marks the variables that they come from.
+    Filter,
+    Tensor,
     Cooperative,
+    /// An instruction between arrays and cooperative matrices, whose output argument decides its type.
+    Repack,
     Printf,
     Abort,
 }
@@ -233,6 +221,9 @@ impl Signature {
             "atomic" => Form::Atomic,
             "image_atomic" => Form::ImageAtomic,
             "texture" => Form::Texture,
+            "filter" => Form::Filter,
+            "tensor" => Form::Tensor,
+            "repack" => Form::Repack,
             "cooperative" => Form::Cooperative,
             "printf" => Form::Printf,
             "abort" => Form::Abort,
@@ -330,13 +321,5 @@ mod tests {
                 _ => {}
             }
         }
-    }
-
-    #[test]
-    fn options_change_limits() {
-        let changed = [("MaxTaskWorkGroupSizeY_EXT".into(), 7), ("MaxDrawBuffers".into(), 2)];
-        assert_eq!(limit("gl_MaxTaskWorkGroupSizeEXT", &changed)[..], [128, 7, 128]);
-        assert_eq!(limit("gl_MaxTaskWorkGroupSizeNV", &changed)[..], [32, 1, 1]);
-        assert_eq!(limit("gl_MaxDrawBuffers", &changed)[..], [2]);
     }
 }

@@ -1,6 +1,7 @@
 //! The parameters of texture and image functions (GLSL 8.9 and 8.12), derived from the image's type.
 
 use smallvec::SmallVec;
+use tephrite_spirv::gather_modes;
 
 use crate::types::{Dimension, Image, ImageClass, Scalar, Type};
 
@@ -27,6 +28,8 @@ pub(crate) struct Variant {
     class: Option<ImageClass>,
     pub projective: bool,
     pub sparse: bool,
+    /// SPIR-V's `GatherModes`, if a gather takes other texels than a square of four.
+    pub pattern: Option<u32>,
     lod: bool,
     gradient: bool,
     offset: bool,
@@ -90,6 +93,7 @@ impl Variant {
             class: None,
             projective: false,
             sparse: false,
+            pattern: None,
             lod: false,
             gradient: false,
             offset: false,
@@ -109,6 +113,10 @@ impl Variant {
                 "subpass" => variant.class = Some(ImageClass::Subpass),
                 "fetch" => variant.action = Action::Fetch,
                 "gather" => variant.action = Action::Gather,
+                "4x1" => variant.pattern = Some(gather_modes::Gather4x1QCOM),
+                "D" => variant.pattern = Some(gather_modes::GatherDQCOM),
+                "H2" => variant.pattern = Some(gather_modes::GatherH2QCOM),
+                "V2" => variant.pattern = Some(gather_modes::GatherV2QCOM),
                 "load" => variant.action = Action::Load,
                 "store" => variant.action = Action::Store,
                 "size" => variant.action = Action::Size,
@@ -143,6 +151,7 @@ impl Variant {
                     && !(self.gradient && image.shadow && image.coordinates() == 4)
             }
             Fetch => !(image.shadow || dimension == Cube || (shifted && (image.multisampled || dimension == Buffer))),
+            Gather if self.pattern.is_some() => dimension == Two && !(image.multisampled || image.shadow),
             Gather => {
                 !(image.multisampled || (self.lod && image.shadow)) && matches!(dimension, Two | Cube | Rectangle)
             }
@@ -205,7 +214,12 @@ impl Variant {
                 if self.action == Gather && !image.shadow {
                     optional.push((Role::Component, Type::INT));
                 }
-                if !self.lod && !self.gradient && image.has_levels() && (self.action == Sample || !image.shadow) {
+                if !self.lod
+                    && !self.gradient
+                    && self.pattern.is_none()
+                    && image.has_levels()
+                    && (self.action == Sample || !image.shadow)
+                {
                     optional.push((Role::Bias, Type::FLOAT));
                 }
                 texel = if image.shadow && self.action == Sample { Type::FLOAT } else { texel };

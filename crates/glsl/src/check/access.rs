@@ -34,7 +34,7 @@ impl Parser<'_> {
     }
 
     pub fn check_member(&mut self, mut base: ExprId, name: Name, span: Span) -> ExprId {
-        if let Some(block) = self.shader.types.reference(self.ty(base)) {
+        if let Some(&(Kind::Reference(block) | Kind::Buffer(block))) = self.shader.types.kind(self.ty(base)) {
             if self.shader.types[block].members.is_empty() {
                 return self.invalid(span, format!("{} is not yet defined", self.spell(self.ty(base))));
             }
@@ -102,6 +102,13 @@ impl Parser<'_> {
             (Some(at), Size::Fixed(length)) if at >= length.into() => {
                 return self.invalid(index_span, format!("the index {at} is outside {}", self.spell(ty)));
             }
+            (Some(at), Size::Special(id, length))
+                if at >= length.into()
+                    && self.shader.types.is_array(ty)
+                    && matches!(self.shader[id].source, SpecialSource::Declared { name: Some(_), .. }) =>
+            {
+                return self.invalid(index_span, format!("the index {at} is outside {}", self.spell(ty)));
+            }
             (_, Size::Unsized) if self.shader.types.is_array(ty) => {
                 self.imply_length(base, constant.map_or(RUNTIME_LENGTH, |at| at.min(i32::MAX.into()) as u32 + 1), span);
             }
@@ -156,11 +163,16 @@ impl Parser<'_> {
                 availability = self.shader[id].qualifiers.storage.is_resource().then_some("EXT_nonuniform_qualifier");
                 self.shader[id].implied_length = self.shader[id].implied_length.max(length);
             }
+            // Only a built-in member with an array for each view has an inner dimension without a size.
+            ExprKind::Index(views, _) => return self.imply_length(views, length, span),
             ExprKind::Member(base, index) => {
                 let Some(id) = self.shader.types.structure(self.ty(base)) else { return };
                 let block = &mut self.shader.types[id];
                 let in_uniform = block.block.as_ref().is_some_and(|qualifiers| qualifiers.storage == Storage::Uniform);
                 let is_last = index as usize + 1 == block.members.len();
+                if is_last && block.block.as_ref().is_some_and(|qualifiers| qualifiers.storage.is_heap()) {
+                    return;
+                }
                 availability = (in_uniform && is_last).then_some("EXT_uniform_buffer_unsized_array");
                 let member = &mut block.members[index as usize];
                 member.implied_length = member.implied_length.max(length);
@@ -217,9 +229,13 @@ impl Parser<'_> {
                 }
                 ExprKind::Index(base, _) | ExprKind::Swizzle(base, _) | ExprKind::Nonuniform(base) => base,
                 ExprKind::Variable(variable) => return flags | self.shader[variable].qualifiers.flags,
-                ExprKind::Dereference(_) => {
-                    let block = types.structure(self.ty(id)).and_then(|block| types[block].block.as_ref());
-                    return flags | block.map_or(0, |qualifiers| qualifiers.flags);
+                ExprKind::Dereference(base) => {
+                    flags |= self.shader.dereferenced(id).map_or(0, |block| block.flags);
+                    // The qualifiers of a descriptor are those of its buffer.
+                    if types.buffer(self.ty(base)).is_none() {
+                        return flags;
+                    }
+                    base
                 }
                 _ => return flags,
             };
@@ -228,12 +244,13 @@ impl Parser<'_> {
 
     /// Where the memory that an access names lives.
     pub(super) fn access_storage(&self, id: ExprId) -> Option<Storage> {
-        match self.shader[self.shader.root(id)].kind {
+        let root = self.shader.root(id);
+        match self.shader[root].kind {
             ExprKind::Variable(variable) if self.shader[variable].scope == Scope::Global => {
                 Some(self.shader[variable].qualifiers.storage)
             }
             ExprKind::Variable(_) => Some(Storage::None),
-            ExprKind::Dereference(_) => Some(Storage::Buffer),
+            ExprKind::Dereference(_) => self.shader.dereferenced(root).map(|block| block.storage),
             _ => None,
         }
     }
@@ -282,6 +299,7 @@ impl Parser<'_> {
             _ if flags & flag::SHADER_RECORD != 0 => "a shader record cannot be written",
             Some(Storage::In) => "an input cannot be written",
             Some(Storage::Uniform) => "a uniform cannot be written",
+            Some(Storage::ResourceHeap | Storage::SamplerHeap) => "a heap cannot be written",
             Some(Storage::HitAttribute) if self.stage() != Stage::Intersection => {
                 "only an intersection shader writes hit attributes"
             }

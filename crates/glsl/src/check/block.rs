@@ -34,8 +34,8 @@ impl Parser<'_> {
             members: Vec::new(),
             block: Some(qualifiers.clone()),
         });
-        if is_reference {
-            let ty = self.shader.types.intern(Kind::Reference(id));
+        if qualifiers.has(flag::BUFFER_REFERENCE | flag::BUFFER_TYPE) {
+            let ty = self.shader.types.intern(if is_reference { Kind::Reference(id) } else { Kind::Buffer(id) });
             self.declare(name, Meaning::Type(ty), span);
         } else if let Some(earlier) = self.checks.block_names.insert((name, qualifiers.storage), span) {
             self.error(span, format!("there is already a block called {}", self.quoted(name))).note(earlier, "here");
@@ -56,12 +56,19 @@ impl Parser<'_> {
         mut members: Vec<Member>,
         span: Span,
     ) -> Type {
+        for member in members.iter_mut().filter(|it| (it.qualifiers.flags | qualifiers.flags) & flag::PER_VIEW != 0) {
+            member.ty = self.size_views(member.ty, 0);
+            member.qualifiers.flags |= flag::PER_VIEW;
+        }
         self.check_members(&members, span);
         self.check_block_kind(&qualifiers, span);
         let storage = qualifiers.storage;
-        let in_memory =
-            matches!(storage, Storage::Uniform | Storage::Buffer | Storage::Shared) || qualifiers.has(flag::PER_TASK);
-        if in_memory {
+        let in_memory = matches!(storage, Storage::Uniform | Storage::Buffer | Storage::Shared)
+            || storage.is_heap()
+            || qualifiers.has(flag::PER_TASK);
+        if storage.is_heap() {
+            qualifiers.flags = qualifiers.flags & !flag::PACKING | flag::SCALAR | flag::HEAP;
+        } else if in_memory {
             let defaults =
                 defaults_index(storage).filter(|_| !qualifiers.has(flag::PUSH_CONSTANT | flag::SHADER_RECORD));
             let inherited = defaults.map_or(0, |index| self.checks.defaults[index].flags);
@@ -83,10 +90,13 @@ impl Parser<'_> {
         }
         let last = members.len().saturating_sub(1);
         for (index, member) in members.iter_mut().enumerate() {
-            self.check_block_member(member, &qualifiers, in_memory);
+            match storage.is_heap() {
+                true => self.check_heap_member(member, storage),
+                false => self.check_block_member(member, &qualifiers, in_memory),
+            }
             let may_be_unsized = !self.shader.dialect.es
                 || storage.is_stage_interface()
-                || (storage == Storage::Buffer && index == last);
+                || ((storage == Storage::Buffer || storage.is_heap()) && index == last);
             self.ensure(
                 may_be_unsized || !self.shader.types.is_unsized(member.ty),
                 member.span,
@@ -114,6 +124,7 @@ impl Parser<'_> {
             (storage, _) if qualifiers.has(flag::PUSH_CONSTANT) && storage != Storage::Uniform => {
                 "a `push_constant` block is `uniform`"
             }
+            (Storage::Uniform, _) if qualifiers.flags & flag::BLOCK_KIND == flag::BUFFER_TYPE => "",
             (storage, _) if qualifiers.has(flag::BLOCK_KIND & !flag::PUSH_CONSTANT) && storage != Storage::Buffer => {
                 "this block must be a `buffer`"
             }
@@ -180,7 +191,8 @@ impl Parser<'_> {
             for member in members.iter_mut() {
                 let location = member.qualifiers.get(Key::Location).or(next).unwrap_or(0);
                 member.qualifiers.set(Key::Location, location);
-                next = Some(location.saturating_add(layout::locations(&self.shader.types, member.ty)));
+                let ty = layout::in_one_view(&self.shader.types, member);
+                next = Some(location.saturating_add(layout::locations(&self.shader.types, ty)));
             }
         }
         if let Some(mut next) = block.get(Key::XfbOffset) {
@@ -213,7 +225,12 @@ impl Parser<'_> {
             self.ensure(!(by_members && repeats), span, "the members of an array of blocks cannot have locations");
             let has_location = by_members || variable.qualifiers.gives(Key::Location);
             self.check_stage_instance(&mut variable, has_location);
-        } else if flags & (flag::PUSH_CONSTANT | flag::SHADER_RECORD) != 0 {
+        } else if flags & flag::BUFFER_TYPE != 0 {
+            let is_plain =
+                name.is_none() && !variable.qualifiers.gives(Key::Binding) && !variable.qualifiers.gives(Key::Set);
+            self.ensure(is_plain, span, "a `buffer_type` has no instance, set or binding");
+            return;
+        } else if flags & (flag::PUSH_CONSTANT | flag::SHADER_RECORD) != 0 || storage.is_heap() {
             self.ensure(!is_array, span, "this block cannot be an array");
         } else if flags & flag::BUFFER_REFERENCE != 0 && name.is_none() {
             return;

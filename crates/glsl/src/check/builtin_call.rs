@@ -39,6 +39,8 @@ impl Parser<'_> {
             Form::IntegerDot => self.check_integer_dot(row, arguments),
             Form::Saturate => self.check_saturation(arguments),
             Form::Cooperative => self.check_cooperative_call(id, arguments, span),
+            Form::Repack => self.check_repacking(id, arguments).map(|()| declared),
+            Form::Tensor => self.check_tensor_call(id, arguments),
             Form::Printf | Form::Abort => self.check_message(form, arguments),
             _ => self.check_instruction(id, result, arguments, span),
         };
@@ -202,7 +204,7 @@ impl Parser<'_> {
                 || contents.unsized_arrays
                 || contents.cooperative
                 || (has_bools && form == Form::Abort));
-            if !is_data || matches!(ty, Type::VOID | Type::STRING | Type::FUNCTION) {
+            if !is_data || matches!(ty, Type::VOID | Type::FUNCTION) || (ty, form) == (Type::STRING, Form::Abort) {
                 return Err(format!("cannot print {}", self.spell(ty)));
             }
         }
@@ -340,15 +342,26 @@ impl Parser<'_> {
             .ok_or_else(|| "starts with a texture or image".into())
     }
 
+    /// The row of the format that an image was declared with.
+    fn image_format(&self, image: ExprId) -> Option<u32> {
+        match self.shader[image].kind {
+            ExprKind::Index(array, _) | ExprKind::Nonuniform(array) => self.image_format(array),
+            ExprKind::Member(base, index) => {
+                let types = &self.shader.types;
+                types[types.structure(self.ty(base))?].members[index as usize].qualifiers.get(Key::Format)
+            }
+            ExprKind::Variable(id) => self.shader[id].qualifiers.get(Key::Format),
+            _ => None,
+        }
+    }
+
     fn check_image_atomic(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
         let (image, opcode) = (self.image_argument(arguments)?, self.shader[id].opcode());
         demand(image.class == ImageClass::Storage, "starts with an image")?;
 
         let floats = !matches!(opcode, op::AtomicAnd | op::AtomicOr | op::AtomicXor | op::AtomicCompareExchange);
         demand(floats || image.scalar.is_integer(), "needs an image of integers")?;
-        let variable = self.shader.root_variable(arguments[0]).map(|root| &self.shader[root]);
-        let format =
-            variable.and_then(|variable| variable.qualifiers.get(Key::Format)).map(|row| LAYOUTS.row(row).name);
+        let format = self.image_format(arguments[0]).map(|row| LAYOUTS.row(row).name);
         let texel = match format {
             Some("r32f" | "r32i" | "r32ui" | "r64i" | "r64ui") => Type::scalar(image.scalar),
             Some(name @ ("rg16f" | "rgba16f"))
@@ -388,6 +401,7 @@ impl Parser<'_> {
             .ok_or_else(|| format!("does not take a {}", self.spell(self.ty(arguments[0]))))?;
         let moves_freely = (variant.action == Action::Gather
             && self.shader.dialect.allows("400 320es ARB_gpu_shader5 EXT_gpu_shader5 NV_gpu_shader5"))
+            || variant.pattern.is_some()
             || self.shader.dialect.has("EXT_texture_offset_non_const");
         let parameters = prototype.parameters.iter().map(|&(role, ty)| match role {
             Role::Offsets => (self.shader.types.array_of(ty, Size::Fixed(4)), Mode::Constant),

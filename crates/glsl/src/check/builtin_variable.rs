@@ -74,8 +74,10 @@ impl Parser<'_> {
             }
             "size" => self.workgroup_size(span),
             "limit" => {
-                let values: Vec<u64> =
-                    builtins::limit(row.name, &self.options.limits).iter().map(|&value| value as u64).collect();
+                let values: Vec<u64> = builtins::limits::values(row.name, &self.options.limits)
+                    .iter()
+                    .map(|&value| value as u64)
+                    .collect();
                 self.constant(Type::vector(Scalar::I32, values.len() as u32), &values, span)
             }
             _ => {
@@ -111,7 +113,9 @@ impl Parser<'_> {
 
     /// The members that a built-in block has in this shader.
     fn builtin_members(&mut self, block: &str, storage: Storage, span: Span) -> Vec<Member> {
-        let rows: Vec<Row> = VARIABLES.rows(block).filter(|row| self.shader.dialect.allows(row.section)).collect();
+        let is_here =
+            |row: &Row| self.shader.dialect.allows(row.section) && (storage == Storage::Out || !row.is("output"));
+        let rows: Vec<Row> = VARIABLES.rows(block).filter(is_here).collect();
         let member = |row: Row| Member {
             name: self.preprocessor.context.names.intern(row.word(1)),
             ty: builtins::named_type(&mut self.shader.types, row.word(2)),

@@ -34,7 +34,7 @@ impl Parser<'_> {
             if ty != Type::ACCELERATION_STRUCTURE && [from, ty].contains(&Type::vector(Scalar::U32, 2)) {
                 self.require(span, "a reference as a `uvec2`", "EXT_buffer_reference_uvec2");
             }
-            return self.node(ExprKind::Unary(UnaryOp::Convert, only), ty, span);
+            return self.convert_address(only, ty, span);
         }
         if let Some(image) = ty.image() {
             return self.combined_sampler(image, arguments, span);
@@ -49,7 +49,7 @@ impl Parser<'_> {
             }
             Some(Kind::Reference(_)) if arguments.len() == 1 && self.ty(arguments[0]).is_integer_scalar() => {
                 let address = self.convert(arguments[0], Scalar::U64);
-                self.node(ExprKind::Unary(UnaryOp::Convert, address), ty, span)
+                self.convert_address(address, ty, span)
             }
             Some(Kind::Parametric(matrix)) if matrix.is_matrix() => self.cooperative_constructor(ty, arguments, span),
             _ if self.shader.types.scalar_of(ty).is_some() => self.numeric_constructor(ty, arguments, span),

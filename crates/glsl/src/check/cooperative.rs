@@ -9,7 +9,7 @@ use super::constructor::can_cast;
 use crate::builtins::Mode;
 use crate::parse::{Parser, keywords};
 use crate::qualifiers::Storage;
-use crate::tree::{ExprId, ExprKind, FunctionId, SignatureId, UnaryOp};
+use crate::tree::{ExprId, ExprKind, FunctionId, SignatureId, SpirvOperand, UnaryOp};
 use crate::types::{Family, Kind, Parametric, Scalar, Size, Type};
 
 const MAX_COMPONENTS: u32 = 1 << 14;
@@ -40,6 +40,9 @@ impl Parser<'_> {
     }
 
     fn parametric(&mut self, keyword: Name, component: Option<Type>, given: &[ExprId]) -> Checked {
+        if keyword == keywords::TENSOR {
+            return self.tensor_type(component, given);
+        }
         let (family, counts) = match keyword {
             keywords::COOPMAT => (Family::CooperativeMatrix, 4..=4),
             keywords::COOPVEC => (Family::CooperativeVector, 1..=1),
@@ -56,8 +59,9 @@ impl Parser<'_> {
             let is_length = index == 0 || (component.is_some() && index < USE);
             sizes.push(self.check_size(parameter, is_length.into(), "this parameter"));
         }
-        let mut scalar =
-            component.map_or(Some(Scalar::U32), Type::as_scalar).ok_or("needs a scalar for its components")?;
+        let mut scalar = component
+            .map_or(Some(Scalar::U32), |ty| self.component_scalar(ty))
+            .ok_or("needs a scalar for its components")?;
         let is_vector = matches!(family, Family::LongVector | Family::CooperativeVector);
         demand(
             !is_vector || sizes[0].default_value() <= Some(MAX_COMPONENTS),
@@ -99,6 +103,26 @@ impl Parser<'_> {
         }
         self.shader.requests.vulkan_memory_model |= family != Family::LongVector;
         Ok(self.shader.types.intern(Kind::Parametric(Parametric::new(family, scalar, &sizes))))
+    }
+
+    /// The scalar that a type is, even if `spirv_type` spells it out.
+    fn component_scalar(&self, ty: Type) -> Option<Scalar> {
+        let Some(&Kind::Spirv(id)) = self.shader.types.kind(ty) else { return ty.as_scalar() };
+        let literal = |operand: &SpirvOperand| match *operand {
+            SpirvOperand::Literal(value) => self.shader.integer(value).map(|word| word as u32),
+            _ => None,
+        };
+        let words: Vec<u32> = self.shader[id].operands.iter().map(literal).collect::<Option<_>>()?;
+        let spells = |scalar: &Scalar| match (self.shader[id].number as u16, &words[..]) {
+            (op::TypeInt, &[bits, signed]) => {
+                scalar.is_integer() && (scalar.bits(), scalar.is_signed()) == (bits, signed != 0)
+            }
+            (op::TypeFloat, &[bits, ref encoding @ ..]) => {
+                scalar.is_float() && (scalar.bits(), scalar.encoding().as_slice()) == (bits, encoding)
+            }
+            _ => false,
+        };
+        Scalar::ALL.into_iter().find(spells)
     }
 
     fn matrix(&self, value: ExprId) -> Result<Parametric, String> {
@@ -302,6 +326,51 @@ impl Parser<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A call that moves components between arrays, or between an array and each invocation's share of a matrix.
+    pub(super) fn check_repacking(&mut self, id: SignatureId, arguments: &[ExprId]) -> Result<(), String> {
+        let array = |argument: ExprId| {
+            let (element, size) = self.shader.types.array(self.ty(argument)).ok_or("needs an array")?;
+            let scalar =
+                element.as_scalar().filter(|&it| it != Scalar::Bool && it.bits() <= 32 && !it.is_storage_float());
+            scalar
+                .filter(|_| size != Size::Unsized)
+                .map(|scalar| (scalar, size))
+                .ok_or("needs a sized array of numbers")
+        };
+        let bytes = |scalar: Scalar, size: Size| match size {
+            Size::Fixed(length) => Size::Fixed(length.saturating_mul(scalar.bytes())),
+            _ => size,
+        };
+        let (first, last, opcode) = (arguments[0], arguments[arguments.len() - 1], self.shader[id].opcode());
+        if matches!(opcode, op::BitCastArrayQCOM | op::ExtractSubArrayQCOM) {
+            let (from, to) = (array(first)?, array(last)?);
+            demand(
+                [from.0, to.0].iter().all(|&it| it.bits() == 32 || it == Scalar::F16),
+                "does not take these elements",
+            )?;
+            return match opcode {
+                op::BitCastArrayQCOM => {
+                    demand(agree(bytes(from.0, from.1), bytes(to.0, to.1)), "needs two arrays of as many bytes")
+                }
+                _ => demand(from.0 == to.0, "needs two arrays of one element type"),
+            };
+        }
+        let (list, matrix) = if opcode == op::CompositeConstructCoopMatQCOM { (first, last) } else { (last, first) };
+        let ((element, length), matrix) = (array(list)?, self.matrix(matrix)?);
+        let in_subgroup = agree(matrix.parameters[SCOPE], Size::Fixed(tephrite_spirv::scope::Subgroup));
+        demand(matrix.family == Family::CooperativeMatrix && in_subgroup, "needs a matrix of a subgroup's scope")?;
+        demand(
+            element == matrix.scalar || element == Scalar::U32,
+            "needs an array of `uint` or of the matrix's components",
+        )?;
+        let line =
+            matrix.parameters[if matrix.parameters[USE] == Size::Fixed(usage::MatrixBKHR) { ROWS } else { COLUMNS }];
+        demand(
+            agree(bytes(element, length), bytes(matrix.scalar, line)),
+            "needs an array as large as one line of the matrix",
+        )
     }
 
     fn family_of(&self, value: ExprId) -> Option<Family> {

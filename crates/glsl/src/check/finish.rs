@@ -10,7 +10,7 @@ use crate::options::Stage;
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{ExprId, ExprKind, FunctionId, Statement, VariableId};
-use crate::types::{Size, Type};
+use crate::types::{Scalar, Size, Type};
 
 const TOO_MANY_LOCATIONS: &str = "this takes more than the limit of 4096 locations";
 
@@ -32,6 +32,7 @@ impl Parser<'_> {
         self.settle_sizes();
         self.check_single_instances();
         self.assign_locations();
+        self.check_tile_images();
         if self.shader.requests.transform_feedback {
             self.check_transform_feedback();
         }
@@ -153,6 +154,10 @@ impl Parser<'_> {
             Some((element, Size::Unsized)) if length != RUNTIME_LENGTH => {
                 self.shader.types.array_of(element, Size::Fixed(length.max(1)))
             }
+            Some((element, views)) if self.shader.types.is_unsized(element) => {
+                let element = self.implied_type(element, length);
+                self.shader.types.array_of(element, views)
+            }
             _ => ty,
         }
     }
@@ -177,12 +182,18 @@ impl Parser<'_> {
         let measurer = Measurer::new(self.options.hlsl_offsets);
         for id in self.shader.types.struct_ids() {
             let Some(storage) = self.shader.types[id].block.as_ref().map(|block| block.storage) else { continue };
-            for index in 0..self.shader.types[id].members.len().saturating_sub(usize::from(storage == Storage::Buffer))
+            for index in 0..self.shader.types[id]
+                .members
+                .len()
+                .saturating_sub(usize::from(storage == Storage::Buffer || storage.is_heap()))
             {
                 let member = &self.shader.types[id].members[index];
                 self.shader.types[id].members[index].ty = self.implied_type(member.ty, member.implied_length);
             }
-            self.check_offsets(&measurer, id);
+            // Only the device knows the size of a descriptor.
+            if self.shader.types[id].members.iter().all(|member| !self.shader.types.contents(member.ty).opaque) {
+                self.check_offsets(&measurer, id);
+            }
         }
     }
 
@@ -196,6 +207,11 @@ impl Parser<'_> {
                 Storage::Shared => {
                     let agrees = *shared_blocks.get_or_insert(is_block) == is_block;
                     self.ensure(agrees, span, "shared variables are either all in blocks or all outside them");
+                    continue;
+                }
+                _ if variable.qualifiers.has(flag::PUSH_CONSTANT)
+                    && self.shader.dialect.has("NV_push_constant_bank") =>
+                {
                     continue;
                 }
                 _ if variable.qualifiers.has(flag::PUSH_CONSTANT) => "`push_constant` block",
@@ -232,9 +248,10 @@ impl Parser<'_> {
             if qualifiers.gives(Key::Location) {
                 self.occupy(&mut taken, qualifiers, qualifiers, ty, variable.span);
             } else if members.first().is_some_and(|first| first.qualifiers.gives(Key::Location)) {
-                members
-                    .iter()
-                    .for_each(|member| self.occupy(&mut taken, qualifiers, &member.qualifiers, member.ty, member.span));
+                for member in &members {
+                    let ty = layout::in_one_view(&self.shader.types, member);
+                    self.occupy(&mut taken, qualifiers, &member.qualifiers, ty, member.span);
+                }
             } else if qualifiers.storage.is_stage_interface()
                 && !qualifiers.gives(Key::Decoration)
                 && !members.first().is_some_and(|first| first.qualifiers.gives(Key::Decoration))
@@ -307,6 +324,19 @@ impl Parser<'_> {
                 return self.reject(span, format!("the location {} {problem}", first + step));
             }
             occupant.components |= components;
+        }
+    }
+
+    /// A tile image reads what the output at its location writes.
+    fn check_tile_images(&mut self) {
+        for index in 0..self.shader.globals.len() {
+            let (image, types) = (&self.shader[self.shader.globals[index]], &self.shader.types);
+            let location =
+                image.qualifiers.get(Key::Location).filter(|_| image.qualifiers.storage == Storage::TileImage);
+            let Some(output) = location.and_then(|at| self.shader.at_location(&[Storage::Out], at)) else { continue };
+            let read = types.innermost(image.ty).image().map(|image| image.scalar.is_float());
+            let agrees = read == types.scalar_of(types.innermost(self.shader[output].ty)).map(Scalar::is_float);
+            self.ensure(agrees, image.span, "the output at this location has another type");
         }
     }
 

@@ -136,10 +136,10 @@ impl Parser<'_> {
             is_callback: false,
             overload,
         });
-        if overload.is_none() {
+        // A prototype inside a function declares the same function as one outside.
+        if overload.is_none() && (self.function.is_none() || self.scopes.meaning(name) != Meaning::None) {
             self.declare(name, Meaning::Function(id), span);
         }
-        // A prototype inside a function declares the same function as one outside.
         self.scopes.bind_globally(name, Meaning::Function(id), span);
         id
     }

@@ -20,7 +20,7 @@ pub(super) fn defaults_index(storage: Storage) -> Option<usize> {
 
 impl Parser<'_> {
     pub fn limit(&self, name: &str, axis: usize) -> i32 {
-        builtins::limit(name, &self.options.limits)[axis]
+        builtins::limits::values(name, &self.options.limits)[axis]
     }
 
     /// The largest value of a layout whose limit depends on the stage.
@@ -84,6 +84,17 @@ impl Parser<'_> {
         {
             self.shader[id].ty = self.shader.types.array_of(element, Size::Fixed(length.max(1)));
         }
+    }
+
+    /// Gives an element for each view to the array that lies within `outer` dimensions, if it has no size.
+    pub fn size_views(&mut self, ty: Type, outer: u32) -> Type {
+        let Some((element, size)) = self.shader.types.array(ty) else { return ty };
+        let (element, size) = match (outer, size) {
+            (0, Size::Unsized) => (element, Size::Fixed(self.limit("gl_MaxMeshViewCountNV", 0).max(1) as u32)),
+            (0, _) => (element, size),
+            _ => (self.size_views(element, outer - 1), size),
+        };
+        self.shader.types.array_of(element, size)
     }
 
     /// Checks the type and qualifiers of an input or output, or of a member of a block of them.
@@ -244,7 +255,10 @@ impl Parser<'_> {
                 .for_each(|group| self.checks.defaults[index].default_to(old, group));
         }
         for &(key, value) in &qualifiers.values {
-            let direction = if matches!(key, Key::Invocations | Key::LocalSize(_) | Key::LocalSizeId(_) | Key::Views) {
+            let direction = if matches!(
+                key,
+                Key::Invocations | Key::LocalSize(_) | Key::LocalSizeId(_) | Key::TileShadingRate(_) | Key::Views
+            ) {
                 Storage::In
             } else {
                 Storage::Out

@@ -11,9 +11,12 @@ mod constructor;
 mod cooperative;
 mod finish;
 mod function;
+mod heap;
 mod interface;
 mod operator;
+mod reference;
 mod scope;
+mod tensor;
 mod variable;
 
 use rustc_hash::FxHashMap;
@@ -58,6 +61,9 @@ pub(crate) struct Checks {
     /// The calls that begin and end an interlock.
     interlocks: Vec<&'static str>,
     first_derivative: Option<Span>,
+    /// The structures that were already checked for a kind of heap.
+    heap_structs: rustc_hash::FxHashSet<(crate::types::StructId, Storage)>,
+    pub measurer: crate::layout::Measurer,
 }
 
 impl Parser<'_> {

@@ -3,11 +3,9 @@
 use tephrite_source::{Span, TokenKind};
 
 use crate::constant;
-use crate::layout::{Layout, Measurer};
 use crate::parse::Parser;
-use crate::qualifiers::Key;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, UnaryOp};
-use crate::types::{Family, Numeric, Scalar, StructId, Type};
+use crate::types::{Family, Numeric, Scalar, Type};
 
 /// The type of the linear-algebraic product, where one side is a matrix and neither a scalar.
 fn product_type(left: Numeric, right: Numeric) -> Option<Type> {
@@ -55,7 +53,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn mismatch(&mut self, token: TokenKind, left: ExprId, right: ExprId) -> ExprId {
+    pub(super) fn mismatch(&mut self, token: TokenKind, left: ExprId, right: ExprId) -> ExprId {
         let (a, b) = (self.spell(self.ty(left)), self.spell(self.ty(right)));
         self.invalid(self.between(left, right), format!("`{}` does not apply to {a} and {b}", token.text()))
     }
@@ -74,7 +72,7 @@ impl Parser<'_> {
         }
         if op == Comma {
             self.check_discarded(left);
-            let fits = self.is_plain(b) || b == Type::VOID;
+            let fits = self.is_plain(b) || matches!(b, Type::VOID | Type::STRING);
             return if fits {
                 self.node(ExprKind::Binary(op, left, right), b, span)
             } else {
@@ -118,43 +116,6 @@ impl Parser<'_> {
             self.shader[node].precision = self.shader[x].precision;
         }
         node
-    }
-
-    /// `count` blocks as a number of bytes (`GL_EXT_buffer_reference2`).
-    fn reference_step(&mut self, block: StructId, count: Option<ExprId>, span: Span) -> ExprId {
-        self.require(span, "arithmetic on a reference", "EXT_buffer_reference2");
-        let (types, qualifiers) = (&self.shader.types, self.shader.types[block].block.clone().unwrap_or_default());
-        let size = Layout::of(qualifiers.flags)
-            .map_or(0, |layout| Measurer::default().struct_extent(types, block, layout).size);
-        let is_sized = types[block].members.last().is_none_or(|member| !types.is_unsized(member.ty));
-        self.ensure(is_sized, span, "a block that ends in an unsized array has no size to step by");
-        let align = qualifiers.get(Key::ReferenceAlign).unwrap_or(16).into();
-        let size = self.scalar_constant(Scalar::I64, size.div_ceil(align).wrapping_mul(align), span);
-        let Some(count) = count else { return size };
-        let count = self.convert(count, Scalar::I64);
-        self.node(ExprKind::Binary(BinaryOp::Multiply, count, size), self.ty(size), span)
-    }
-
-    fn reference_arithmetic(&mut self, op: BinaryOp, token: TokenKind, left: ExprId, right: ExprId) -> ExprId {
-        let (span, wide) = (self.between(left, right), Type::scalar(Scalar::I64));
-        let swapped = op == BinaryOp::Add && self.ty(left).is_integer_scalar();
-        let (reference, other) = if swapped { (right, left) } else { (left, right) };
-        let ty = self.ty(reference);
-        let Some(block) = self.shader.types.reference(ty) else { return self.mismatch(token, left, right) };
-        let address = self.node(ExprKind::Unary(UnaryOp::Convert, reference), wide, span);
-        if op == BinaryOp::Subtract && self.ty(other) == ty {
-            let other = self.node(ExprKind::Unary(UnaryOp::Convert, other), wide, span);
-            let bytes = self.node(ExprKind::Binary(op, address, other), wide, span);
-            let step = self.reference_step(block, None, span);
-            return self.node(ExprKind::Binary(BinaryOp::Divide, bytes, step), wide, span);
-        }
-        if !matches!(op, BinaryOp::Add | BinaryOp::Subtract) || !self.ty(other).is_integer_scalar() {
-            return self.mismatch(token, left, right);
-        }
-        let bytes = self.reference_step(block, Some(other), span);
-        let (first, second) = if swapped { (bytes, address) } else { (address, bytes) };
-        let moved = self.node(ExprKind::Binary(op, first, second), wide, span);
-        self.node(ExprKind::Unary(UnaryOp::Convert, moved), ty, span)
     }
 
     /// `-`, `+`, `!` or `~`.
@@ -246,6 +207,11 @@ impl Parser<'_> {
         };
         self.require_arithmetic(ty, span);
         let (then, otherwise) = (self.coerce(then, ty), self.coerce(otherwise, ty));
+        if let Some(chosen) = self.shader.integer(condition)
+            && self.constant_address(then).and(self.constant_address(otherwise)).is_some()
+        {
+            return if chosen != 0 { then } else { otherwise };
+        }
         let node = self.node(ExprKind::Conditional(condition, then, otherwise), ty, span);
         self.shader[node].precision = self.shader[then].precision.max(self.shader[otherwise].precision);
         node

@@ -5,7 +5,7 @@ use tephrite_source::{Name, NameMap, Span};
 use crate::builtins::{FUNCTIONS, VARIABLES};
 use crate::options::Stage;
 use crate::parse::{Parser, keywords};
-use crate::qualifiers::{Precision, flag};
+use crate::qualifiers::{Key, Precision, flag};
 use crate::tree::{Expr, ExprId, ExprKind, FunctionId, VariableId};
 use crate::type_names;
 use crate::types::{Image, ImageClass, Scalar, Type};
@@ -163,8 +163,11 @@ impl Parser<'_> {
         variable.used = true;
         let (ty, precision, nonuniform) =
             (variable.ty, variable.qualifiers.precision, variable.qualifiers.has(flag::NONUNIFORM));
+        // A heap's offset is evaluated wherever the heap is named.
+        let offset = variable.qualifiers.get(Key::HeapOffset).map(ExprId);
         let kind = variable.value.map_or(ExprKind::Variable(id), |value| self.shader[value].kind);
-        self.shader.add(Expr { kind, ty, span, precision, nonuniform, precise: false, effects: false, depth: 0 })
+        let depth = offset.map_or(0, |offset| self.shader[offset].depth + 1);
+        self.shader.add(Expr { kind, ty, span, precision, nonuniform, precise: false, effects: false, depth })
     }
 
     pub fn set_default_precisions(&mut self) {

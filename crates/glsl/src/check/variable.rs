@@ -9,7 +9,7 @@ use crate::parse::Parser;
 use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{ExprId, ExprKind, Scope, Special, SpecialSource, Variable, VariableId};
 use crate::type_names;
-use crate::types::{ImageClass, Kind, Member, Scalar, Size, Struct, Type};
+use crate::types::{Dimension, ImageClass, Kind, Member, Scalar, Size, Struct, Type};
 
 /// The most members that SPIR-V allows in a structure.
 const MAX_MEMBERS: usize = 16383;
@@ -43,8 +43,12 @@ impl Parser<'_> {
     pub fn declare_struct(&mut self, name: Option<Name>, members: Vec<Member>, span: Span) -> Type {
         self.check_members(&members, span);
         for Member { ty, qualifiers, span, .. } in &members {
-            let allowed = flag::PRECISE | if self.shader.types.contents(*ty).references { flag::MEMORY } else { 0 };
-            let is_plain = qualifiers.storage == Storage::None && !qualifiers.has(!allowed) && !qualifiers.has_layout();
+            let contents = self.shader.types.contents(*ty);
+            let is_for_heap = contents.opaque && self.shader.dialect.has("EXT_descriptor_heap");
+            let allowed = flag::PRECISE | if contents.references || is_for_heap { flag::MEMORY } else { 0 };
+            let has_layout =
+                qualifiers.has_layout() && !(is_for_heap && qualifiers.values.iter().all(|it| it.0 == Key::Format));
+            let is_plain = qualifiers.storage == Storage::None && !qualifiers.has(!allowed) && !has_layout;
             self.ensure(is_plain, *span, "a member of a structure can have only a precision");
             self.ensure(!self.shader.types.is_unsized(*ty), *span, "an array in a structure needs a size");
         }
@@ -68,10 +72,14 @@ impl Parser<'_> {
             return None;
         }
         if let Meaning::Variable(earlier) = self.scopes.meaning_here(name)
-            && initializer.is_none()
+            && (initializer.is_none() || self.shader[earlier].qualifiers.storage == Storage::Private)
             && self.resize(earlier, variable.ty, span)
         {
+            self.shader.initializers.extend(initializer.map(|value| (earlier, value)));
             return None;
+        }
+        if variable.qualifiers.has(flag::PER_VIEW) {
+            variable.ty = self.size_views(variable.ty, 1);
         }
         self.ensure(variable.ty != Type::VOID, span, "a variable cannot be `void`");
         self.check_inner_sizes(variable.ty, span);
@@ -208,8 +216,9 @@ impl Parser<'_> {
                 );
             }
         }
-        let takes_memory_qualifiers =
-            contents.references || element.image().is_some_and(|image| image.class == ImageClass::Storage);
+        let takes_memory_qualifiers = contents.references
+            || element.tensor().is_some()
+            || element.image().is_some_and(|image| image.class == ImageClass::Storage);
         self.ensure(
             takes_memory_qualifiers
                 || !variable.qualifiers.has(if element.is_descriptor() {
@@ -231,6 +240,7 @@ impl Parser<'_> {
             _ if ty == Type::ERROR => {}
             Storage::Uniform | Storage::TileImage => self.check_descriptor(variable),
             Storage::Buffer => self.reject(span, "a `buffer` must be a block"),
+            Storage::ResourceHeap | Storage::SamplerHeap => self.reject(span, "a heap must be a block"),
             Storage::InOut => self.reject(span, "only a parameter can be `inout`"),
             Storage::In | Storage::Out => self.check_stage_variable(variable),
             _ => self.check_private(variable),
@@ -261,7 +271,7 @@ impl Parser<'_> {
             );
             return;
         }
-        if element != Type::ACCELERATION_STRUCTURE {
+        if element != Type::ACCELERATION_STRUCTURE && element.tensor().is_none() {
             self.require_binding(variable);
         }
         if class == Some(ImageClass::Subpass) {
@@ -345,6 +355,11 @@ impl Parser<'_> {
                 }
                 Key::Format => (class == Some(ImageClass::Storage), "a format is for an image"),
                 Key::DescriptorStride => (qualifiers.has(flag::HEAP), "`descriptor_stride` is for a `descriptor_heap`"),
+                Key::DescriptorSize => (false, "`descriptor_size` is for the members of a heap"),
+                Key::HeapOffset => (qualifiers.has(flag::HEAP), "`heap_offset` is for a heap"),
+                Key::Bank | Key::BankOffset => {
+                    (qualifiers.has(flag::PUSH_CONSTANT), "this layout is for a `push_constant` block")
+                }
                 Key::ReferenceAlign => {
                     (qualifiers.has(flag::BUFFER_REFERENCE), "this alignment is for a `buffer_reference`")
                 }
@@ -358,7 +373,11 @@ impl Parser<'_> {
             };
             self.ensure(fits, span, problem);
         }
-        if qualifiers.has(flag::HEAP) {
+        if qualifiers.has(flag::TILE_ATTACHMENT) {
+            let fits = self.shader.types.innermost(ty).image().is_some_and(|image| image.dimension == Dimension::Two);
+            self.ensure(fits && qualifiers.gives(Key::Binding), span, "a tile attachment is a 2D image with a binding");
+        }
+        if qualifiers.has(flag::HEAP) && !storage.is_heap() {
             let is_array = storage.is_resource() && self.shader.types.is_array(ty);
             self.ensure(
                 is_array && class != Some(ImageClass::Combined),
@@ -396,7 +415,7 @@ impl Parser<'_> {
             && self.shader[id].implicit
             && self.shader.integer(value).is_some()
         {
-            self.shader[id].value = Some(self.specialize(value, constant_id, Some(name), span));
+            self.shader[id].value = Some(self.specialize(value, constant_id, None, span));
             self.shader[id].implicit = false;
             return self.note_constant_redeclared(id);
         }

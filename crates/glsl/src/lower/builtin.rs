@@ -9,7 +9,7 @@ use super::place::Place;
 use super::types::Variety;
 use super::{Lowering, Values};
 use crate::builtins::{Form, Mode, Signature};
-use crate::layout::{Layout, Packing};
+use crate::layout::Layout;
 use crate::qualifiers::Storage;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Scalar, Type};
@@ -34,6 +34,8 @@ impl<'a> Lowering<'a> {
         }
         match signature.form {
             Form::Texture => return self.texture(id, signature, arguments),
+            Form::Filter => return self.filter(id, signature, arguments),
+            Form::Tensor => return self.tensor(id, signature, arguments),
             Form::ImageAtomic => return self.image_atomic(id, signature, arguments),
             Form::Cooperative => return self.cooperative(id, signature, arguments),
             _ => {}
@@ -92,6 +94,13 @@ impl<'a> Lowering<'a> {
                 self.ballot_as_integer(ballot)
             }
             Form::Saturate => self.saturate(&call),
+            Form::Repack => {
+                let ((place, ty), operands) = (&call.places[0], self.recipe_operands(&call));
+                let ty = self.ty(*ty);
+                let value = self.by_recipe(&call, ty, &operands);
+                self.store(place, value);
+                value
+            }
             Form::Interpolate => self.interpolate(call),
             Form::Emit => self.emit_vertex(&call),
             Form::EmitTasks => {
@@ -385,8 +394,7 @@ impl<'a> Lowering<'a> {
             _ => Vec::new(),
         };
         bytes.resize((bytes.len() + 1).next_multiple_of(4), 0);
-        let (layout, length) =
-            (Layout { packing: Packing::Scalar, row_major: false }, Some(self.b.u32(bytes.len() as u32)));
+        let (layout, length) = (Layout::SCALAR, Some(self.b.u32(bytes.len() as u32)));
         let [plain_text, stored_text] =
             [0, 1].map(|stride| self.b.intern_type(TypeKind::Array { element: ir::Type::I8, length, stride }));
         let characters: Vec<Value> = bytes.iter().map(|&byte| self.b.number(ir::Type::I8, byte.into())).collect();
@@ -401,13 +409,7 @@ impl<'a> Lowering<'a> {
             let (ty, types) = (self.shader[argument].ty, &self.shader.types);
             let extent = self.measurer.extent(types, ty, layout);
             let mut stored = member(self.variety(ty, Variety::Stored(layout)), end.next_multiple_of(extent.align));
-            if types.innermost(ty).is_matrix() {
-                let stride = self.measurer.extent(types, types.innermost(ty), layout).stride as u32;
-                stored.decorations.extend([
-                    Decoration::new(decoration::ColMajor, &[]),
-                    Decoration::new(decoration::MatrixStride, &[stride]),
-                ]);
-            }
+            self.matrix_decorations(ty, layout, &mut stored.decorations);
             end = end.next_multiple_of(extent.align) + extent.size;
             members.push(stored);
             let is_bool = types.scalar_of(ty) == Some(Scalar::Bool);

@@ -214,6 +214,11 @@ impl Lowering<'_> {
 
     fn workgroup_size(&mut self) -> ExecutionMode {
         let (sizes, specials) = (self.shader.local_size(), self.shader.local_size_specials);
+        let rates = [0, 1, 2].map(|axis| self.shader.layout.get(Key::TileShadingRate(axis)));
+        if rates != [None; 3] {
+            let operands = rates.map(|rate| self.b.literal(rate.unwrap_or(1))).into();
+            return ExecutionMode { mode: mode::TileShadingRateQCOM, operands };
+        }
         if specials != [None; 3] {
             let axes: [Value; 3] =
                 [0, 1, 2].map(|axis| specials[axis].map_or(self.b.u32(sizes[axis]), |id| self.specials[id.0 as usize]));

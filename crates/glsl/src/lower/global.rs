@@ -119,17 +119,21 @@ impl Lowering<'_> {
                     all.push(Decoration::new(decoration::BuiltIn, &[Self::builtin_of(value).value()]));
                     continue;
                 }
-                Key::SecondaryViewOffset => {
-                    all.push(self.decoration(decoration::SecondaryViewportRelativeNV, &[value]));
-                    continue;
-                }
+                Key::SecondaryViewOffset => decoration::SecondaryViewportRelativeNV,
+                Key::Bank => decoration::BankNV,
+                Key::BankOffset => decoration::MemberOffsetNV,
                 Key::Decoration => {
                     all.push(self.spirv_decoration(SpirvId(value)));
                     continue;
                 }
                 _ => continue,
             };
-            all.push(Decoration::new(kind, &[value]));
+            // Those of plain shaders need no look at the grammar.
+            all.push(if kind > decoration::InputAttachmentIndex {
+                self.decoration(kind, &[value])
+            } else {
+                Decoration::new(kind, &[value])
+            });
         }
         all
     }
@@ -139,7 +143,12 @@ impl Lowering<'_> {
         for operand in &self.shader[id].operands {
             match *operand {
                 SpirvOperand::Literal(value) => made.operands.extend(self.literal_words(value)),
-                _ => self.fail("`spirv_decorate_id` is not supported"),
+                SpirvOperand::Id(value) if matches!(self.shader[value].kind, ExprKind::Variable(_)) => {
+                    let place = self.place(value);
+                    made.id = Some(self.pointer(&place)).filter(|pointer| pointer.is_constant());
+                }
+                SpirvOperand::Id(value) => made.id = Some(self.value(value)),
+                SpirvOperand::Type(_) => {}
             }
         }
         made
@@ -174,6 +183,8 @@ impl Lowering<'_> {
         match qualifiers.storage {
             _ if qualifiers.has(flag::PUSH_CONSTANT) => storage_class::PushConstant,
             _ if qualifiers.has(flag::SHADER_RECORD) => storage_class::ShaderRecordBufferKHR,
+            _ if qualifiers.has(flag::TILE_ATTACHMENT) => storage_class::TileAttachmentQCOM,
+            Storage::ResourceHeap | Storage::SamplerHeap => storage_class::UniformConstant,
             Storage::In => storage_class::Input,
             Storage::Out => storage_class::Output,
             Storage::Uniform if self.shader.types.block(ty).is_none() => storage_class::UniformConstant,
@@ -303,9 +314,7 @@ impl Lowering<'_> {
     pub(super) fn declare_global(&mut self, id: VariableId) -> Place {
         let variable = &self.shader[id];
         let (qualifiers, mut ty) = (&variable.qualifiers, variable.ty);
-        if let Some(twin) =
-            self.builtin_twin(variable).or_else(|| qualifiers.has(flag::HEAP).then(|| self.heap_array(variable)))
-        {
+        if let Some(twin) = self.builtin_twin(variable) {
             return self.places[id.0 as usize].insert(twin).clone();
         }
         let outer = std::mem::replace(&mut self.b.location, location(variable.span));
@@ -326,7 +335,9 @@ impl Lowering<'_> {
             self.need(capability::RuntimeDescriptorArray);
         }
         let (class, stored) = (self.storage_class(qualifiers, ty), self.variety(ty, self.variety_of(qualifiers)));
-        if matches!(qualifiers.storage, Storage::HitObjectAttribute | Storage::HitObjectAttributeNv) {
+        if matches!(qualifiers.storage, Storage::HitObjectAttribute | Storage::HitObjectAttributeNv)
+            || qualifiers.has(flag::TILE_ATTACHMENT)
+        {
             self.need_enumerant(Kind::StorageClass, class);
         }
         let initializer = self.initial_values.get(&id).copied();
@@ -347,6 +358,9 @@ impl Lowering<'_> {
 
     /// Where a variable lives. A global is declared when it is first used.
     pub(super) fn variable(&mut self, id: VariableId) -> Place {
+        if self.shader[id].qualifiers.has(flag::HEAP) {
+            return self.heap_view(&self.shader[id]);
+        }
         let place = self.places[id.0 as usize].clone().unwrap_or_else(|| self.declare_global(id));
         if self.shader[id].scope != Scope::Global {
             return place;

@@ -1,13 +1,26 @@
-//! `GL_EXT_descriptor_heap`: arrays of resources that are views of one untyped heap, with no binding of their own.
+//! `GL_EXT_descriptor_heap` and its structured twin: arrays and blocks that are views of an untyped heap.
+//!
+//! Data lies there in the scalar layout. A descriptor is aligned to its size, which only the device knows, so the
+//! offsets and strides around descriptors are specialization constants.
 
-use tephrite_ir::{self as ir, Decoration, Effects, Global, GlobalKind, TypeKind, TypeOperand, Value};
+use tephrite_ir::{self as ir, Decoration, Effects, Global, GlobalKind, StructType, TypeKind, TypeOperand, Value};
 use tephrite_spirv::{built_in, capability, decoration, op, storage_class};
 
-use super::Lowering;
 use super::place::{Place, Root};
-use crate::qualifiers::{Key, Storage};
-use crate::tree::Variable;
-use crate::types::Type;
+use super::types::Variety;
+use super::{Lowering, Values};
+use crate::layout::Layout;
+use crate::qualifiers::{Key, Qualifiers, Storage, flag};
+use crate::tree::{ExprId, Variable};
+use crate::types::{StructId, Type};
+
+/// A type as a heap holds it. Its size and alignment are constants.
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    ty: ir::Type,
+    size: Value,
+    align: Value,
+}
 
 impl Lowering<'_> {
     fn heap(&mut self, of_samplers: bool) -> Value {
@@ -32,44 +45,131 @@ impl Lowering<'_> {
         })
     }
 
-    /// The heap as the array that a variable declares. A block's place has the storage class of its buffers.
-    pub(super) fn heap_array(&mut self, variable: &Variable) -> Place {
-        let (qualifiers, element) = (&variable.qualifiers, self.shader.types.innermost(variable.ty));
-        let class = self.storage_class(qualifiers, element);
-        let descriptor = if class == storage_class::UniformConstant {
-            self.variety(element, self.variety_of(qualifiers))
-        } else {
-            let class = TypeOperand::Value(self.b.literal(class));
-            self.opaque(op::TypeBufferEXT, vec![class])
+    /// Computes with sizes now if they are known, and else when the module is specialized.
+    fn size_operation(&mut self, opcode: u16, a: Value, b: Value) -> Value {
+        let outer =
+            std::mem::replace(&mut self.specializing, self.b.scalar_bits(a).and(self.b.scalar_bits(b)).is_none());
+        let result = self.pure(opcode, if opcode == op::ULessThan { ir::Type::BOOL } else { ir::Type::U32 }, &[a, b]);
+        self.specializing = outer;
+        result
+    }
+
+    fn round_up(&mut self, size: Value, align: Value) -> Value {
+        let (zero, one) = (self.b.u32(0), self.b.u32(1));
+        if size == zero || size == align {
+            return size;
+        }
+        let slack = self.size_operation(op::ISub, align, one);
+        let beyond = self.size_operation(op::IAdd, size, slack);
+        let excess = self.size_operation(op::UMod, beyond, align);
+        self.size_operation(op::ISub, beyond, excess)
+    }
+
+    fn larger(&mut self, a: Value, b: Value) -> Value {
+        let is_less = if a == b { self.b.bool(false) } else { self.size_operation(op::ULessThan, a, b) };
+        match self.b.scalar_bits(is_less) {
+            Some(is_less) => [a, b][is_less as usize],
+            None => self.b.spec_operation(ir::Type::U32, op::Select, &[is_less, b, a]),
+        }
+    }
+
+    /// How a heap holds a member or variable with these qualifiers.
+    fn held(&mut self, ty: Type, qualifiers: &Qualifiers, layout: Layout) -> Held {
+        let types = &self.shader.types;
+        let block = types.block(ty).filter(|&id| types[id].block.as_ref().is_some_and(|it| it.storage.is_resource()));
+        if block.is_none() && !types.contents(ty).opaque {
+            let extent = self.measurer.extent(types, ty, layout);
+            let [size, align] =
+                [extent.size.next_multiple_of(extent.align), extent.align].map(|it| self.b.u32(it as u32));
+            return Held { ty: self.variety(ty, Variety::Stored(layout)), size, align };
+        }
+        if let Some((element, length)) = types.array(ty) {
+            let (element, length) = (self.held(element, qualifiers, layout), self.size(length));
+            let mut operands = vec![TypeOperand::Type(element.ty)];
+            operands.extend(length.map(TypeOperand::Value));
+            operands.push(TypeOperand::Decoration(decoration::ArrayStrideIdEXT, element.size));
+            let size = length.map_or(element.size, |length| self.size_operation(op::IMul, element.size, length));
+            let ty = self.opaque(if length.is_some() { op::TypeArray } else { op::TypeRuntimeArray }, operands);
+            return Held { ty, size, ..element };
+        }
+        let ty = match (block.or(types.buffer(ty)), types.structure(ty)) {
+            (Some(block), _) => {
+                let class = self.buffer_class(block);
+                let class = TypeOperand::Value(self.b.literal(class));
+                self.opaque(op::TypeBufferEXT, vec![class])
+            }
+            (_, Some(id)) => return self.held_struct(id, layout),
+            _ => self.variety(ty, self.variety_of(qualifiers)),
         };
-        let stride = qualifiers
-            .get(Key::DescriptorStride)
-            .map(|stride| self.b.u32(stride))
-            .unwrap_or_else(|| self.b.descriptor_size(descriptor));
-        let operands =
-            vec![TypeOperand::Type(descriptor), TypeOperand::Decoration(decoration::ArrayStrideIdEXT, stride)];
-        let (array, heap) = (self.opaque(op::TypeRuntimeArray, operands), self.heap(element.is_sampler()));
-        let mut place = Place::new(Root::Pointer(heap), variable.ty, array, class);
-        (place.qualifiers, place.invariant) = (qualifiers.flags, qualifiers.storage == Storage::Uniform);
+        let stated = qualifiers.get(Key::DescriptorSize).or(qualifiers.get(Key::DescriptorStride));
+        let size = stated.map_or(self.b.descriptor_size(ty), |size| self.b.u32(size));
+        Held { ty, size, align: size }
+    }
+
+    /// A structure or block that holds descriptors.
+    fn held_struct(&mut self, id: StructId, layout: Layout) -> Held {
+        if let Some(&known) = self.held_structs.get(&(id, layout)) {
+            return known;
+        }
+        let source = &self.shader.types[id];
+        let mut definition = StructType { name: self.name(source.name), ..StructType::default() };
+        let (mut end, mut align) = (self.b.u32(0), None);
+        for member in &source.members {
+            let layout = layout.of_member(member);
+            let held = self.held(member.ty, &member.qualifiers, layout);
+            let stated = member.qualifiers.get(Key::Offset).map(|offset| self.b.u32(offset));
+            let offset = stated.unwrap_or_else(|| self.round_up(end, held.align));
+            end = self.size_operation(op::IAdd, offset, held.size);
+            align = Some(align.map_or(held.align, |align| self.larger(align, held.align)));
+            let mut decorations = vec![Decoration::with_id(decoration::OffsetIdEXT, offset)];
+            self.matrix_decorations(member.ty, layout, &mut decorations);
+            definition.members.push(ir::Member { name: self.name(Some(member.name)), ty: held.ty, decorations });
+        }
+        if source.members.last().is_some_and(|last| self.shader.types.is_unsized(last.ty)) {
+            definition.decorations.push(Decoration::new(decoration::Block, &[]));
+        }
+        let align = align.unwrap_or(end);
+        let held = Held { ty: self.b.struct_type(definition), size: self.round_up(end, align), align };
+        *self.held_structs.entry((id, layout)).or_insert(held)
+    }
+
+    fn buffer_class(&self, block: StructId) -> u32 {
+        match &self.shader.types[block].block {
+            Some(qualifiers) if qualifiers.storage == Storage::Uniform => storage_class::Uniform,
+            _ => storage_class::StorageBuffer,
+        }
+    }
+
+    /// The heap as the array or block that a variable declares.
+    pub(super) fn heap_view(&mut self, variable: &Variable) -> Place {
+        let (qualifiers, element) = (&variable.qualifiers, self.shader.types.innermost(variable.ty));
+        let layout = Layout { row_major: qualifiers.has(flag::ROW_MAJOR), ..Layout::SCALAR };
+        let view = self.held(variable.ty, qualifiers, layout).ty;
+        let mut start = self.heap(element.is_sampler() || qualifiers.storage == Storage::SamplerHeap);
+        if let Some(offset) = qualifiers.get(Key::HeapOffset).filter(|_| self.spend(1)) {
+            let offset = self.value(ExprId(offset));
+            let bytes = self.b.intern_type(TypeKind::Array { element: ir::Type::U8, length: None, stride: 1 });
+            start = self.untyped_access(bytes, start, &[offset]);
+        }
+        let mut place = Place::new(Root::Pointer(start), variable.ty, view, storage_class::UniformConstant);
+        (place.view, place.qualifiers, place.invariant) = (Some(view), qualifiers.flags, true);
         place
     }
 
-    pub(super) fn is_untyped(&self, place: &Place) -> bool {
-        let Root::Pointer(pointer) = place.root else { return false };
-        matches!(self.b.kind(self.b.type_of(pointer)), TypeKind::Pointer { pointee: ir::Type::VOID, .. })
+    /// The pointer to a part of what `start` points to, which is taken for a `view`.
+    pub(super) fn untyped_access(&mut self, view: ir::Type, start: Value, path: &[Value]) -> Value {
+        let operands: Values = [self.b.type_operand(view), start].into_iter().chain(path.iter().copied()).collect();
+        self.instruction(op::UntypedAccessChainKHR, Effects::Pure, self.b.type_of(start), &operands)
     }
 
-    /// Goes to one descriptor, and from a buffer's descriptor on to its block.
-    pub(super) fn step_into_heap(&mut self, place: &mut Place, index: Value, element: Type) {
-        let Root::Pointer(heap) = place.root else { return };
-        let operands = [self.b.type_operand(place.stored), heap, index];
-        let mut pointer = self.instruction(op::UntypedAccessChainKHR, Effects::Pure, self.b.type_of(heap), &operands);
-        place.stored = self.b.member_type(place.stored, 0).unwrap_or(place.stored);
-        if place.class != storage_class::UniformConstant {
-            place.stored = self.ty(element);
-            let typed = self.b.pointer_type(place.class, place.stored);
-            pointer = self.instruction(op::BufferPointerEXT, Effects::Pure, typed, &[pointer]);
-        }
-        (place.root, place.ty) = (Root::Pointer(pointer), element);
+    /// Goes from a buffer's descriptor to its block.
+    pub(super) fn open_buffer(&mut self, descriptor: &Place, ty: Type, block: StructId) -> Place {
+        let (pointer, stored, class) = (self.pointer(descriptor), self.ty(ty), self.buffer_class(block));
+        let typed = self.b.pointer_type(class, stored);
+        let pointer = self.instruction(op::BufferPointerEXT, Effects::Pure, typed, &[pointer]);
+        let mut place = Place::new(Root::Pointer(pointer), ty, stored, class);
+        place.qualifiers = descriptor.qualifiers | self.shader.types[block].block.as_ref().map_or(0, |it| it.flags);
+        (place.invariant, place.nonuniform) = (class == storage_class::Uniform, descriptor.nonuniform);
+        place
     }
 }

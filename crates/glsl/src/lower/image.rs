@@ -1,9 +1,9 @@
 //! Texture and image functions.
 
-use tephrite_ir::{self as ir, Effects, Flags, TypeKind, Value};
-use tephrite_spirv::{Version, capability, image_operands as operand, op, storage_class};
+use tephrite_ir::{self as ir, ConstantKind, Decoration, Effects, Flags, GlobalKind, Intrinsic, TypeKind, Value};
+use tephrite_spirv::{Version, capability, decoration, image_operands as operand, op, storage_class};
 
-use super::place::Place;
+use super::place::{Place, Root};
 use super::{Lowering, Values};
 use crate::builtins::texture::{Action, Role, Variant};
 use crate::builtins::{LAYOUTS, Signature};
@@ -161,7 +161,9 @@ impl Lowering<'_> {
         let (opcode, effects) = self.texture_instruction(variant, image, &handle.place, &mut all);
         let mut operands = Values::new();
         operands.push(if variant.needs_sampler() { self.open_handle(&handle) } else { self.bare_image(&handle) });
-        operands.extend(all.coordinate.into_iter().chain(all.second));
+        operands.extend(
+            all.coordinate.into_iter().chain(all.second).chain(variant.pattern.map(|pattern| self.b.u32(pattern))),
+        );
         if !all.optional.is_empty() {
             all.optional.sort_by_key(|operand| operand.0);
             operands.push(self.b.literal(all.optional.iter().fold(0, |mask, operand| mask | operand.0)));
@@ -210,6 +212,15 @@ impl Lowering<'_> {
                     self.need(capability::ImageGatherBiasLodAMD);
                 }
                 all.second = all.second.or(Some(self.b.u32(0)));
+                if let Some(pattern) = variant.pattern {
+                    let is_linear = pattern == tephrite_spirv::gather_modes::Gather4x1QCOM;
+                    self.need(if is_linear {
+                        capability::ImageGatherLinearQCOM
+                    } else {
+                        capability::ImageGatherExtendedModesQCOM
+                    });
+                    return (op::ImageGatherQCOM, Effects::Reads);
+                }
                 return (if image.shadow { op::ImageDrefGather } else { op::ImageGather }, Effects::Reads);
             }
             Action::FragmentMask | Action::Fragment => {
@@ -277,6 +288,58 @@ impl Lowering<'_> {
         }
     }
 
+    /// A function of `GL_QCOM_image_processing`. A device must know which descriptors its weights and blocks come from.
+    pub(super) fn filter(&mut self, id: ExprId, signature: &Signature, arguments: &[ExprId]) -> Value {
+        let evaluate = |&argument: &ExprId| match self.shader[argument].ty.is_opaque() {
+            true => Ok(self.handle(argument)),
+            false => Err(self.value(argument)),
+        };
+        let mut evaluated: Vec<Result<Handle, Value>> = arguments.iter().map(evaluate).collect();
+        self.enter(id);
+        let intrinsic = self.recipe_intrinsic(signature, Scalar::F32);
+        let has_window =
+            matches!(intrinsic.opcode, op::ImageBlockMatchWindowSADQCOM | op::ImageBlockMatchWindowSSDQCOM);
+        for (index, handle) in evaluated.iter_mut().flatten().enumerate() {
+            if handle.place.view.is_some() || (has_window && handle.sampler.is_none() && !handle.place.is_whole()) {
+                self.fail(
+                    "this function takes nothing from a heap, and from arrays only separate textures and samplers",
+                );
+            }
+            match intrinsic.opcode {
+                op::ImageSampleWeightedQCOM if index == 1 => {
+                    self.mark(&mut handle.place, decoration::WeightTextureQCOM)
+                }
+                op::ImageSampleWeightedQCOM | op::ImageBoxFilterQCOM => {}
+                _ => self.mark(&mut handle.place, decoration::BlockMatchTextureQCOM),
+            }
+            if has_window {
+                let sampler = handle.sampler.as_mut().map_or(&mut handle.place, |sampler| &mut sampler.0);
+                self.mark(sampler, decoration::BlockMatchSamplerQCOM);
+            }
+        }
+        let operands: Values = evaluated
+            .iter()
+            .map(|it| it.as_ref().map_or_else(|&value| value, |handle| self.open_handle(handle)))
+            .collect();
+        self.intrinsic(intrinsic, ir::Type::F32.with_lanes(4), &operands)
+    }
+
+    /// Decorates the variable that a descriptor is, or else the pointer to it.
+    fn mark(&mut self, place: &mut Place, kind: u32) {
+        let pointer = self.pointer(place);
+        let Some(ConstantKind::Global { id, .. }) = self.b.constant(pointer).map(|it| it.kind) else {
+            let chain = Intrinsic { decoration: Some(kind), ..Intrinsic::core(op::AccessChain, Effects::Pure) };
+            let marked = self.intrinsic(chain, self.b.type_of(pointer), &[pointer]);
+            *place = Place::new(Root::Pointer(marked), place.ty, place.stored, place.class);
+            return;
+        };
+        if let GlobalKind::Typed { decorations, .. } = &mut self.b.globals[id.0 as usize].kind
+            && decorations.iter().all(|known| known.kind != kind)
+        {
+            decorations.push(Decoration::new(kind, &[]));
+        }
+    }
+
     pub(super) fn image_atomic(&mut self, id: ExprId, signature: &Signature, arguments: &[ExprId]) -> Value {
         let image = self.shader[arguments[0]].ty.image().expect("the call was checked");
         let handle = self.handle(arguments[0]);
@@ -288,7 +351,7 @@ impl Lowering<'_> {
         let value = Some(self.shader[id].ty).filter(|&ty| ty != Type::VOID).unwrap_or(Type::scalar(image.scalar));
         let (texel, variable) = (self.ty(value), self.pointer(&handle.place));
         let ty = self.b.pointer_type(storage_class::Image, texel);
-        let pointer = if self.is_untyped(&handle.place) {
+        let pointer = if handle.place.view.is_some() {
             let (untyped, image) =
                 (self.b.pointer_type(storage_class::Image, ir::Type::VOID), self.b.type_operand(handle.place.stored));
             self.derive(&handle, op::UntypedImageTexelPointerEXT, untyped, &[image, variable, values[0], values[1]])

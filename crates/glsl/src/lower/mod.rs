@@ -18,6 +18,7 @@ mod place;
 mod relayout;
 mod statement;
 mod synchronization;
+mod tensor;
 mod types;
 
 use rustc_hash::FxHashMap;
@@ -56,6 +57,7 @@ struct Lowering<'a> {
     globals: FxHashMap<crate::tree::VariableId, global::Declared>,
     /// The heaps of resources and of samplers, once they are used.
     heaps: [Option<Value>; 2],
+    held_structs: FxHashMap<(crate::types::StructId, crate::layout::Layout), heap::Held>,
     initial_values: FxHashMap<crate::tree::VariableId, Value>,
     specials: Vec<Value>,
     /// Constant aggregates, by their type and the offset of their scalars.
@@ -97,6 +99,7 @@ pub(crate) fn module(shader: &Shader, names: &Names, options: &Options) -> Resul
         places: vec![None; shader.variables.len()],
         globals: FxHashMap::default(),
         heaps: [None; 2],
+        held_structs: FxHashMap::default(),
         initial_values: FxHashMap::default(),
         specials: Vec::new(),
         aggregates: FxHashMap::default(),

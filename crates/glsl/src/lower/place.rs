@@ -31,6 +31,8 @@ enum Lanes {
 #[derive(Clone)]
 pub(super) struct Place {
     pub root: Root,
+    /// What an untyped pointer at the root is taken to point to.
+    pub view: Option<ir::Type>,
     path: SmallVec<[Value; 4]>,
     lanes: Lanes,
     /// The type at the end of the path, and how the memory holds it.
@@ -52,6 +54,7 @@ impl Place {
         let (path, lanes) = (SmallVec::new(), Lanes::All);
         Self {
             root,
+            view: None,
             path,
             lanes,
             ty,
@@ -82,7 +85,7 @@ impl Place {
     }
 
     fn variety(&self) -> Variety {
-        self.layout.map_or(Variety::Plain, Variety::Stored)
+        self.layout.filter(|_| !self.ty.is_opaque()).map_or(Variety::Plain, Variety::Stored)
     }
 
     fn realign(&mut self, offset: u64) {
@@ -138,12 +141,15 @@ impl Lowering<'_> {
                 };
                 place
             }
+            ExprKind::Dereference(base) if let Some(block) = self.shader.types.buffer(self.shader[base].ty) => {
+                let descriptor = self.place(base);
+                self.open_buffer(&descriptor, expression.ty, block)
+            }
             ExprKind::Dereference(reference) => {
                 let (pointer, stored) = (self.value(reference), self.ty(expression.ty));
                 let mut place =
                     Place::new(Root::Pointer(pointer), expression.ty, stored, storage_class::PhysicalStorageBuffer);
-                let block =
-                    self.shader.types.structure(expression.ty).and_then(|id| self.shader.types[id].block.as_ref());
+                let block = self.shader.dereferenced(id);
                 place.align = block.and_then(|block| block.get(Key::ReferenceAlign)).unwrap_or(16);
                 place.qualifiers = block.map_or(0, |block| block.flags);
                 place
@@ -224,10 +230,10 @@ impl Lowering<'_> {
         if place.path.is_empty() && constant.is_none() {
             self.need_descriptor_indexing(place, element, nonuniform);
         }
-        if place.qualifiers & flag::HEAP != 0 && self.is_untyped(place) {
-            return self.step_into_heap(place, index, element);
-        }
         self.step(place, index, element);
+        if let Some(block) = place.view.and_then(|_| self.shader.types.block(element)) {
+            *place = self.open_buffer(place, element, block);
+        }
     }
 
     /// Puts a value in memory, to be indexed at run time.
@@ -269,6 +275,9 @@ impl Lowering<'_> {
                 (Some((ImageClass::Storage, _)), _) => (Shader, StorageImageArrayNonUniformIndexing),
                 (_, Some(qualifiers::Storage::Uniform)) => (Shader, UniformBufferArrayNonUniformIndexing),
                 (_, Some(qualifiers::Storage::Buffer)) => (Shader, StorageBufferArrayNonUniformIndexing),
+                _ if element.tensor().is_some() => {
+                    (StorageTensorArrayDynamicIndexingARM, StorageTensorArrayNonUniformIndexingARM)
+                }
                 _ if element == Type::ACCELERATION_STRUCTURE => (Shader, Shader),
                 _ if element.is_descriptor() => (Shader, SampledImageArrayNonUniformIndexing),
                 _ => return,
@@ -303,6 +312,7 @@ impl Lowering<'_> {
     fn path_pointer(&mut self, place: &Place) -> Value {
         match place.root {
             Root::Pointer(root) if place.path.is_empty() => root,
+            Root::Pointer(root) if let Some(view) = place.view => self.untyped_access(view, root, &place.path),
             Root::Pointer(root) => {
                 let operands: Values = [root].into_iter().chain(place.path.iter().copied()).collect();
                 let ty = self.b.pointer_type(place.class, place.stored);
@@ -401,10 +411,11 @@ impl Lowering<'_> {
                     .iter()
                     .fold(whole, |value, &index| self.extract(value, self.b.scalar_bits(index).unwrap_or(0) as u32));
             }
-            Root::Pointer(pointer) if place.qualifiers & flag::HEAP != 0 && self.is_untyped(place) => {
-                return self.instruction(op::Load, ir::Effects::Pure, place.stored, &[pointer]);
-            }
             Root::Pointer(_) if self.is_copied_by_parts(place) => return self.load_parts(place),
+            Root::Pointer(_) if place.view.is_some() => {
+                let pointer = self.path_pointer(place);
+                self.instruction(op::Load, ir::Effects::Pure, place.stored, &[pointer])
+            }
             Root::Pointer(_) => self.transfer(place, None),
         };
         self.change_variety(stored, place.ty, place.variety(), Variety::Plain)

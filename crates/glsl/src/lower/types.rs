@@ -1,7 +1,7 @@
 //! Types and constants. A type has one variety for each layout that it is stored in.
 
 use tephrite_ir::{self as ir, Decoration, ImageType, OpaqueType, StructType, TypeKind, TypeOperand, Value};
-use tephrite_spirv::{Version, capability, decoration, dim, fp_encoding, op, storage_class};
+use tephrite_spirv::{Version, capability, decoration, dim, op, storage_class};
 
 use super::{Lowering, Values};
 use crate::constant;
@@ -76,6 +76,7 @@ impl Lowering<'_> {
                 }
                 self.opaque(self.shader[id].number as u16, operands)
             }
+            _ if let Some((scalar, rank)) = ty.tensor() => self.tensor_type(scalar, rank),
             _ => self.simple_type(ty),
         };
         self.types.insert((ty, variety), made);
@@ -116,16 +117,15 @@ impl Lowering<'_> {
                 vec![TypeOperand::Type(self.ty(Type::scalar(scalar))), TypeOperand::Value(self.b.literal(rows))];
             return self.opaque(op::TypeVector, operands);
         }
-        let (encoding, capability) = match scalar {
-            Scalar::E2M1 => (fp_encoding::Float4E2M1EXT, capability::Float4EXT),
-            Scalar::E3M2 => (fp_encoding::Float6E3M2EXT, capability::Float6EXT),
-            Scalar::E2M3 => (fp_encoding::Float6E2M3EXT, capability::Float6EXT),
-            Scalar::UE8M0 => (fp_encoding::Float8UnsignedE8M0EXT, capability::Float8UnsignedE8M0EXT),
-            _ => (fp_encoding::MXInt8EXT, capability::MXInt8EXT),
-        };
-        self.need(capability);
-        let operands = [scalar.bits(), encoding].map(|word| TypeOperand::Value(self.b.literal(word)));
-        self.opaque(op::TypeFloat, operands.into())
+        self.need(match scalar {
+            Scalar::E2M1 => capability::Float4EXT,
+            Scalar::E3M2 | Scalar::E2M3 => capability::Float6EXT,
+            Scalar::UE8M0 => capability::Float8UnsignedE8M0EXT,
+            _ => capability::MXInt8EXT,
+        });
+        let words = [scalar.bits()].into_iter().chain(scalar.encoding());
+        let operands = words.map(|word| TypeOperand::Value(self.b.literal(word))).collect();
+        self.opaque(op::TypeFloat, operands)
     }
 
     fn image_type(&mut self, image: Image, variety: Variety) -> ir::Type {
@@ -224,6 +224,16 @@ impl Lowering<'_> {
         ty
     }
 
+    /// Says how a member's matrices lie in memory, if it is made of them.
+    pub(super) fn matrix_decorations(&self, ty: Type, layout: Layout, into: &mut Vec<Decoration>) {
+        let element = self.shader.types.innermost(ty);
+        if element.is_matrix() {
+            let stride = self.measurer.extent(&self.shader.types, element, layout).stride as u32;
+            into.push(Decoration::new(if layout.row_major { decoration::RowMajor } else { decoration::ColMajor }, &[]));
+            into.push(Decoration::new(decoration::MatrixStride, &[stride]));
+        }
+    }
+
     fn struct_definition(&mut self, id: StructId, variety: Variety) -> StructType {
         let (types, source) = (&self.shader.types, &self.shader.types[id]);
         let layout = if let Variety::Stored(layout) = variety { Some(layout) } else { None };
@@ -235,15 +245,7 @@ impl Lowering<'_> {
             let mut decorations = self.member_decorations(member, source.block.as_ref());
             if let Some(layout) = layout {
                 decorations.push(Decoration::new(decoration::Offset, &[offsets[index] as u32]));
-                let element = types.innermost(member.ty);
-                if element.is_matrix() {
-                    let stride = self.measurer.extent(types, element, layout).stride as u32;
-                    decorations.push(Decoration::new(
-                        if layout.row_major { decoration::RowMajor } else { decoration::ColMajor },
-                        &[],
-                    ));
-                    decorations.push(Decoration::new(decoration::MatrixStride, &[stride]));
-                }
+                self.matrix_decorations(member.ty, layout, &mut decorations);
             }
             let ty = self.variety(member.ty, layout.map_or(Variety::Plain, Variety::Stored));
             definition.members.push(ir::Member { name: self.name(Some(member.name)), ty, decorations });
@@ -254,6 +256,9 @@ impl Lowering<'_> {
             definition
                 .decorations
                 .push(Decoration::new(if is_old_buffer { decoration::BufferBlock } else { decoration::Block }, &[]));
+            definition
+                .decorations
+                .extend(block.get(Key::Bank).map(|bank| self.decoration(decoration::BankNV, &[bank])));
             if block.has(flag::HIT_OBJECT_RECORD) {
                 let is_nv = self.shader.dialect.has("NV_shader_invocation_reorder");
                 let kind = if is_nv {

@@ -151,6 +151,14 @@ impl Parser<'_> {
             TokenKind::String => return self.string(),
             TokenKind::LeftParen => {
                 self.advance();
+                if self.at_type() && !self.token.is(keywords::STRUCT) {
+                    let at = self.token.pos;
+                    let ty = self.type_specifier()?;
+                    if self.eat(TokenKind::RightParen) {
+                        return self.cast(ty, start);
+                    }
+                    self.constructor = Some((ty, at));
+                }
                 let inner = self.expression()?;
                 return self.expect(TokenKind::RightParen).map(|()| inner);
             }
@@ -182,6 +190,19 @@ impl Parser<'_> {
             }
             _ => Err(self.expected("an expression")),
         }
+    }
+
+    /// cast: `(` type `)` unary
+    fn cast(&mut self, ty: Type, start: Pos) -> Parse<ExprId> {
+        let (span, types) = (self.since(start), &self.shader.types);
+        let is_aggregate = types.is_array(ty) || types.structure(ty).is_some();
+        if !self.shader.dialect.has("NV_explicit_typecast") {
+            let help = format!("write `{}(…)`, or enable `GL_NV_explicit_typecast`", self.spell(ty).trim_matches('`'));
+            self.error(span, "GLSL converts with constructors, not casts").help(help);
+        }
+        self.ensure(!is_aggregate, span, "nothing can be cast to an array or a structure");
+        let operand = self.nested(Self::unary)?;
+        Ok(self.check_constructor(if is_aggregate { Type::ERROR } else { ty }, &mut [operand], self.since(start)))
     }
 
     fn constructor_call(&mut self, ty: Type, start: Pos) -> Parse<ExprId> {

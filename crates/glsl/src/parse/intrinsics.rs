@@ -28,6 +28,7 @@ impl Parser<'_> {
         let is_opcode = matches!(keyword, keywords::SPIRV_INSTRUCTION | keywords::SPIRV_TYPE);
         let fits = number.is_some_and(|number| !is_opcode || number <= u16::MAX.into());
         self.ensure(fits, span, "this needs SPIR-V's number for it");
+        self.ensure(keyword != keywords::SPIRV_DECORATE_ID || clause.operands.len() == 1, span, "this takes one id");
         clause.number = number.unwrap_or(0);
         Ok(self.shader.add(clause))
     }
@@ -78,6 +79,9 @@ impl Parser<'_> {
             ExprKind::String(_) => keyword == keywords::SPIRV_DECORATE_STRING,
             ExprKind::Constant(_) => is_id || self.shader[value].ty.as_scalar().is_some(),
             ExprKind::Special(_) => is_id,
+            ExprKind::Variable(id) => {
+                keyword == keywords::SPIRV_DECORATE_ID && self.shader[id].qualifiers.storage.is_resource()
+            }
             _ => false,
         };
         self.ensure(fits, self.shader[value].span, "this operand must be a constant");

@@ -16,6 +16,7 @@ tephrite_source::vocabulary! {
     IGNORE_INTERSECTION = "ignoreIntersectionEXT",
     COOPMAT = "coopmat", FCOOPMAT = "fcoopmatNV", ICOOPMAT = "icoopmatNV", UCOOPMAT = "ucoopmatNV",
     COOPVEC = "coopvecNV", VECTOR = "vector", TENSOR_LAYOUT = "tensorLayoutNV", TENSOR_VIEW = "tensorViewNV",
+    TENSOR = "tensorARM",
     SPIRV_TYPE = "spirv_type", SPIRV_INSTRUCTION = "spirv_instruction", SPIRV_MODE = "spirv_execution_mode",
     SPIRV_MODE_ID = "spirv_execution_mode_id", SPIRV_DECORATE = "spirv_decorate", SPIRV_DECORATE_ID = "spirv_decorate_id",
     SPIRV_DECORATE_STRING = "spirv_decorate_string", SPIRV_STORAGE = "spirv_storage_class",
@@ -65,6 +66,7 @@ pub(crate) fn describe(name: Name, text: &str, dialect: &Dialect) -> (Word, &'st
         COOPVEC => return (Word::TypeStart, "NV_cooperative_vector"),
         VECTOR => return (Word::TypeStart, "EXT_long_vector"),
         TENSOR_LAYOUT | TENSOR_VIEW => return (Word::TypeStart, "NV_cooperative_matrix2"),
+        TENSOR => return (Word::TypeStart, "ARM_tensors"),
         SPIRV_TYPE => return (Word::TypeStart, INTRINSICS),
         SPIRV_INSTRUCTION | SPIRV_MODE | SPIRV_MODE_ID => return (Word::Keyword, INTRINSICS),
         SPIRV_DECORATE | SPIRV_DECORATE_ID | SPIRV_DECORATE_STRING | SPIRV_STORAGE => {
@@ -110,6 +112,8 @@ pub(crate) fn describe(name: Name, text: &str, dialect: &Dialect) -> (Word, &'st
             (Word::Storage(Storage::HitObjectAttributeNv), "NV_shader_invocation_reorder rgen rchit rmiss")
         }
         "tileImageEXT" => (Word::Storage(Storage::TileImage), "EXT_shader_tile_image frag"),
+        "resourceheap" => (Word::Storage(Storage::ResourceHeap), "EXT_structured_descriptor_heap"),
+        "samplerheap" => (Word::Storage(Storage::SamplerHeap), "EXT_structured_descriptor_heap"),
         "lowp" => (Word::Precision(Precision::Low), ""),
         "mediump" => (Word::Precision(Precision::Medium), ""),
         "highp" => (Word::Precision(Precision::High), ""),

@@ -76,6 +76,7 @@ pub(crate) fn shader<'a>(preprocessor: Preprocessor<'a>, options: &'a Options) -
         open_operands: Vec::new(),
         open_statements: Vec::new(),
     };
+    parser.checks.measurer = crate::layout::Measurer::new(options.hlsl_offsets);
     parser.preamble().ok()?;
     while !parser.is_finished() {
         if parser.recovering(Parser::declaration).is_none() && parser.at(TokenKind::RightBrace) {

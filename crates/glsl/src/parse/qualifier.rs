@@ -24,6 +24,8 @@ fn layout_flag(name: &str) -> Flags {
         "shaderrecordext" | "shaderrecordnv" => flag::SHADER_RECORD,
         "hitobjectshaderrecordext" | "hitobjectshaderrecordnv" => flag::HIT_OBJECT_RECORD,
         "descriptor_heap" => flag::HEAP,
+        "buffer_type" => flag::BUFFER_TYPE,
+        "tile_attachmentqcom" => flag::TILE_ATTACHMENT,
         "passthrough" => flag::PASSTHROUGH,
         "viewport_relative" => flag::VIEWPORT_RELATIVE,
         _ => flag::OVERRIDE_COVERAGE,
@@ -92,6 +94,9 @@ impl Parser<'_> {
             return Ok(());
         };
         match (row.word(0), value) {
+            ("number", Some(value)) if word == "heap_offset" => {
+                all.set(Key::HeapOffset, self.check_heap_offset(value).0)
+            }
             ("number", Some(value)) => self.layout_number(all, row.name, value, span),
             ("number", None) => self.reject(span, format!("`{word}` needs a value, as in `{word} = 0`")),
             (_, Some(_)) => self.reject(span, format!("`{word}` takes no value")),
@@ -128,6 +133,12 @@ impl Parser<'_> {
             "stream" => (Key::Stream, 0..=254),
             "buffer_reference_align" => (Key::ReferenceAlign, 1..=i32::MAX),
             "descriptor_stride" => (Key::DescriptorStride, 1..=i32::MAX),
+            "descriptor_size" => (Key::DescriptorSize, 1..=i32::MAX),
+            "bank" => (Key::Bank, 0..=i32::MAX),
+            "member_offset" => (Key::BankOffset, 0..=i32::MAX),
+            "shading_rate_xqcom" => (Key::TileShadingRate(0), 1..=i32::MAX),
+            "shading_rate_yqcom" => (Key::TileShadingRate(1), 1..=i32::MAX),
+            "shading_rate_zqcom" => (Key::TileShadingRate(2), 1..=i32::MAX),
             "secondary_view_offset" => (Key::SecondaryViewOffset, 0..=i32::MAX),
             "num_views" => (Key::Views, 1..=i32::MAX),
             "vertices" => (Key::Vertices, 1..=self.limit("gl_MaxPatchVertices", 0)),
@@ -146,7 +157,9 @@ impl Parser<'_> {
                 (least, most) => format!("from {least} to {most}"),
             };
             self.error(span, format!("`{word}` must be {bounds}, not {number}"));
-        } else if matches!(key, Key::Align | Key::ReferenceAlign | Key::DescriptorStride) && number.count_ones() != 1 {
+        } else if matches!(key, Key::Align | Key::ReferenceAlign | Key::DescriptorStride | Key::TileShadingRate(0 | 1))
+            && number.count_ones() != 1
+        {
             self.error(span, format!("`{word}` must be a power of two"));
         } else {
             self.shader.requests.transform_feedback |= word.starts_with("xfb");
@@ -186,6 +199,7 @@ impl Parser<'_> {
             | "iteration_multiple"
             | "peel_count"
             | "partial_count" => (*hint, None, CONTROL_FLOW),
+            "multiple_wait_queuesQCOM" => (*hint, None, "QCOM_multiple_wait_queues"),
             "inline" | "noinline" => {
                 let wish = if self.text(name) == "inline" { Hint::Unroll } else { Hint::DontUnroll };
                 self.ensure(*hint == Hint::None || *hint == wish, span, "`inline` and `noinline` exclude each other");

@@ -6,8 +6,9 @@ use tephrite_source::{Name, Span, TokenKind};
 use super::expression::ADDITIVE;
 use super::keywords::{self, Word};
 use super::{MAX_NESTING, Parse, Parser, Stop};
+use crate::qualifiers::{Qualifiers, flag};
 use crate::tree::ExprId;
-use crate::types::{Member, Size, Type};
+use crate::types::{Kind, Member, Size, Struct, Type};
 
 impl Parser<'_> {
     pub(super) fn at_type(&mut self) -> bool {
@@ -71,7 +72,7 @@ impl Parser<'_> {
         let start = self.advance().pos;
         self.expect(TokenKind::Less)?;
         let mut component = None;
-        if matches!(family, keywords::COOPMAT | keywords::COOPVEC | keywords::VECTOR) {
+        if matches!(family, keywords::COOPMAT | keywords::COOPVEC | keywords::VECTOR | keywords::TENSOR) {
             component = Some(self.type_specifier()?);
             self.expect(TokenKind::Comma)?;
         }
@@ -106,11 +107,24 @@ impl Parser<'_> {
         }
     }
 
+    /// The members of a `buffer_reference` that is defined where it is used.
+    fn unnamed_reference(&mut self, qualifiers: Qualifiers) -> Parse<Type> {
+        let span = Span::from(self.token.pos);
+        self.require(span, "a block inside another", "EXT_structured_descriptor_heap");
+        let members = self.members()?;
+        let id = self.shader.types.add_struct(Struct { name: None, members: Vec::new(), block: None });
+        self.close_block(id, qualifiers, members, span);
+        Ok(self.shader.types.intern(Kind::Reference(id)))
+    }
+
     fn member_declaration(&mut self, members: &mut Vec<Member>) -> Parse<()> {
         let mut qualifiers = self.qualifiers()?;
         let start = self.token.pos;
         self.ensure(!self.token.is(keywords::STRUCT), start, "a structure cannot be defined inside another");
-        let base = self.type_specifier()?;
+        let base = match qualifiers.has(flag::BUFFER_REFERENCE) && self.at(TokenKind::LeftBrace) {
+            true => self.nested(|parser| parser.unnamed_reference(std::mem::take(&mut qualifiers)))?,
+            false => self.type_specifier()?,
+        };
         qualifiers.precision = self.precision_of(base, qualifiers.precision, self.since(start));
         self.separated(|parser| {
             let (name, span) = parser.identifier()?;

@@ -187,7 +187,11 @@ impl Parser<'_> {
     fn decorations(&mut self) -> Parsed<Vec<Decoration>> {
         let mut decorations = Vec::new();
         while self.tokens.eat("!") {
-            decorations.push(Decoration::new(self.tokens.number()?, &self.list(["(", ")"], |p| p.tokens.number())?));
+            let kind = self.tokens.number()?;
+            decorations.push(match self.tokens.eat("id") {
+                true => Decoration::with_id(kind, self.nested(Self::constant)?),
+                false => Decoration::new(kind, &self.list(["(", ")"], |p| p.tokens.number())?),
+            });
         }
         Ok(decorations)
     }

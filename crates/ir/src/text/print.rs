@@ -80,13 +80,16 @@ fn separated<T: Display>(items: impl Iterator<Item = T> + Clone) -> impl Display
     })
 }
 
-fn decorated(decorations: &[Decoration]) -> impl Display {
-    from_fn(move |f| {
-        decorations.iter().try_for_each(|it| write!(f, " !{}({})", it.kind, separated(it.operands.iter())))
-    })
-}
-
 impl<'a> Printer<'a> {
+    fn decorated(&self, decorations: &[Decoration]) -> impl Display {
+        from_fn(move |f| {
+            decorations.iter().try_for_each(|it| match it.id {
+                Some(id) => write!(f, " !{} id {}", it.kind, self.constant(id)),
+                None => write!(f, " !{}({})", it.kind, separated(it.operands.iter())),
+            })
+        })
+    }
+
     fn new(module: &'a Module) -> Self {
         let mut taken = FxHashSet::default();
         let mut unique = |name: &String| {
@@ -122,13 +125,13 @@ impl<'a> Printer<'a> {
         for definition in &pool.structs {
             let members = definition.members.iter();
             let members =
-                members.map(|it| from_fn(move |f| write!(f, "{}{}", self.ty(it.ty), decorated(&it.decorations))));
+                members.map(|it| from_fn(move |f| write!(f, "{}{}", self.ty(it.ty), self.decorated(&it.decorations))));
             writeln!(
                 f,
                 "struct {:?} {{{}}}{}",
                 definition.name,
                 separated(members),
-                decorated(&definition.decorations)
+                self.decorated(&definition.decorations)
             )?;
         }
         for intrinsic in &pool.intrinsics {
@@ -151,7 +154,7 @@ impl<'a> Printer<'a> {
             write!(f, "global @{name} ")?;
             match &global.kind {
                 GlobalKind::Typed { class, ty, initializer, decorations } => {
-                    write!(f, "typed {class} {}{}", self.ty(*ty), decorated(decorations))?;
+                    write!(f, "typed {class} {}{}", self.ty(*ty), self.decorated(decorations))?;
                     initializer.iter().try_for_each(|&value| write!(f, " = {}", self.constant(value)))?;
                 }
                 GlobalKind::Bytes(bytes) => {

@@ -26,7 +26,9 @@ pub(super) fn apply(options: &mut Options, flag: &str, arguments: &mut Arguments
         "-fhlsl-offsets" => glsl.hlsl_offsets = true,
         "-finvert-y" => glsl.invert_y = true,
         "-fnan-clamp" => glsl.nan_clamp = true,
-        "-flimit" => glsl.limits.extend(arguments.value_as("names, each followed by an integer", limits)?),
+        "-flimit" => glsl
+            .limits
+            .extend(arguments.value_as("names that `--show-limits` lists, each followed by an integer", limits)?),
         _ => return Ok(false),
     }
     Ok(true)
@@ -40,5 +42,7 @@ fn version(text: &str) -> Option<(u32, bool)> {
 
 fn limits(text: &str) -> Option<Vec<(String, i32)>> {
     let words: Vec<_> = text.split_whitespace().collect();
-    words.chunks(2).map(|pair| Some((pair[0].into(), pair.get(1)?.parse().ok()?))).collect()
+    let known: Vec<_> = tephrite_glsl::default_limits().map(|limit| limit.0).collect();
+    let limit = |pair: &[&str]| Some((known.iter().find(|&name| name == pair[0])?.clone(), pair.get(1)?.parse().ok()?));
+    words.chunks(2).map(limit).collect()
 }

@@ -48,7 +48,7 @@ fn instance(pattern: &str, scalar: &str, lanes: u32) -> Option<String> {
         "S2" | "S3" | "S4" => shaped(scalar, pattern[1..].parse().ok()?),
         "M" | "Q" => Some(shaped(scalar, lanes + 1)?.replace("vec", "mat")),
         _ if pattern.ends_with('#') => shaped(pattern.trim_end_matches('#'), lanes),
-        _ if pattern.contains('<') => None,
+        _ if pattern.contains('<') || pattern.starts_with("sampler") => None,
         _ if pattern == "_" || pattern.ends_with("EXT") || pattern.ends_with("NV") || pattern.starts_with("fe") => None,
         _ => Some(pattern.into()),
     }

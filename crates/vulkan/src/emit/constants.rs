@@ -1,7 +1,7 @@
 //! Declares constants and global variables.
 
 use tephrite_ir::{Constant, ConstantKind, GlobalId, GlobalKind, List, Type, Value};
-use tephrite_spirv::{Id, Section, decoration, op};
+use tephrite_spirv::{Id, Section, decoration, op, storage_class};
 
 use super::Emitter;
 
@@ -146,12 +146,18 @@ impl Emitter<'_> {
         id
     }
 
+    /// Workgroup memory can only start as zeros, and Vulkan wants them spelt `OpConstantNull`.
+    fn initial_value(&mut self, class: u32, ty: Type, value: Value) -> Id {
+        if class == storage_class::Workgroup && ty.is_numeric() { self.filler(ty) } else { self.constant(value) }
+    }
+
     fn global(&mut self, global: GlobalId, pointer: Type) -> Id {
         let definition = self.pool.global(global);
         let GlobalKind::Typed { class, ty: pointee, initializer, ref decorations, .. } = definition.kind else {
             unreachable!("the pointer stage removes addresses")
         };
-        let (ty, initializer) = (self.ty(pointer), initializer.map(|value| self.constant(value)));
+        let (ty, initializer) = (self.ty(pointer), initializer.map(|value| self.initial_value(class, pointee, value)));
+        self.declare_operands(decorations);
         let id = self.out.id();
         let opcode = if pointee == Type::VOID { op::UntypedVariableKHR } else { op::Variable };
         self.out[Section::Globals].begin(opcode).words(&[ty, id, class]).words(initializer.as_slice());

@@ -313,6 +313,12 @@ impl FunctionWriter<'_, '_> {
             Op::Construct => op::CompositeConstruct,
             Op::ExtractDynamic => op::VectorExtractDynamic,
             Op::InsertDynamic => op::VectorInsertDynamic,
+            // A negative constant is out of bounds if it is ever used, but SPIR-V refuses it even in code that never runs.
+            Op::Access if args[1..].iter().any(|&index| self.e.pool.signed_value(index).is_some_and(|at| at < 0)) => {
+                let legal =
+                    |&arg| if self.e.pool.signed_value(arg).is_some_and(|at| at < 0) { Value::ZERO } else { arg };
+                return self.general(op::AccessChain, Some(ty), &[], &args.iter().map(legal).collect::<Vec<_>>(), &[]);
+            }
             Op::Access => op::AccessChain,
             _ => return self.irregular(instruction),
         };

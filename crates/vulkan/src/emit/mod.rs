@@ -157,8 +157,18 @@ impl Emitter<'_> {
 
     fn decorate_all(&mut self, id: Id, decorations: &[Decoration]) {
         for decoration in decorations {
-            self.decorate(id, decoration.kind, &decoration.operands);
+            match decoration.id.map(|operand| self.constant(operand)) {
+                Some(operand) => {
+                    self.out[Section::Annotations].instruction(op::DecorateId, &[id, decoration.kind, operand])
+                }
+                None => self.decorate(id, decoration.kind, &decoration.operands),
+            }
         }
+    }
+
+    /// Declares the constants that decorations take, which must come before what they decorate.
+    fn declare_operands(&mut self, decorations: &[Decoration]) {
+        decorations.iter().filter_map(|decoration| decoration.id).for_each(|operand| _ = self.constant(operand));
     }
 
     fn string(&mut self, text: &str) -> Id {

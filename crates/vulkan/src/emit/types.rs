@@ -65,6 +65,7 @@ impl Emitter<'_> {
             TypeKind::Struct(id) => {
                 let members = &self.pool.structs[id.0 as usize].members;
                 self.limit("members in one struct", members.len(), MAX_MEMBERS);
+                members.iter().for_each(|member| self.declare_operands(&member.decorations));
                 self.open_structs += 1;
                 let members = members.iter().map(|member| part(self, member.ty)).collect();
                 self.open_structs -= 1;
@@ -169,8 +170,10 @@ impl Emitter<'_> {
                 self.out[Section::Names].begin(op::MemberName).words(&[id, index]).string(&member.name);
             }
             for decoration in &member.decorations {
-                let mut instruction = self.out[Section::Annotations].begin(op::MemberDecorate);
-                instruction.words(&[id, index, decoration.kind]).words(&decoration.operands);
+                let operand = decoration.id.map(|operand| self.constant(operand));
+                let opcode = if operand.is_some() { op::MemberDecorateIdEXT } else { op::MemberDecorate };
+                let mut instruction = self.out[Section::Annotations].begin(opcode);
+                instruction.words(&[id, index, decoration.kind]).words(&decoration.operands).words(operand.as_slice());
             }
         }
         // Counting this struct as open keeps the completions in this one loop, however long their chain.
