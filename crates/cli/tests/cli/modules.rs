@@ -71,7 +71,8 @@ fn the_manuals_translations_work() {
     folder.ok("compile s.frag -o shader.spv");
     let examples = crate::manual("translation", "sh");
     examples.lines().filter_map(|line| line.strip_prefix("tephrite ")).for_each(|line| _ = folder.ok(line));
-    for (file, part) in [("k.wgsl", "size(64, 1, 1)"), ("blur.metal", "kernel void blur"), ("shader.hlsl", "SV_Target")] {
+    for (file, part) in [("k.wgsl", "size(64, 1, 1)"), ("blur.metal", "kernel void blur"), ("shader.hlsl", "SV_Target")]
+    {
         assert!(folder.text(file).contains(part), "{file}");
     }
 }
