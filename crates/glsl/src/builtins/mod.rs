@@ -307,7 +307,10 @@ mod tests {
                 Scalar::ALL.into_iter().for_each(|scalar| _ = signature.instruction(scalar));
             }
         }
-        for row in VARIABLES.all().filter(|row| matches!(row.word(0), "in" | "out" | "field") && !row.is("user")) {
+        for row in VARIABLES
+            .all()
+            .filter(|row| matches!(row.word(0), "in" | "out" | "field") && !row.is("user") && !row.is("private"))
+        {
             let first = 1 + usize::from(row.word(0) == "field");
             named_type(&mut types, row.word(first));
             enumerant(Kind::BuiltIn, row.word(first + 1));

@@ -148,7 +148,6 @@ impl Variant {
             Sample => {
                 !(image.multisampled || dimension == Buffer)
                     && !(self.projective && (image.arrayed || dimension == Cube))
-                    && !(self.gradient && image.shadow && image.coordinates() == 4)
             }
             Fetch => !(image.shadow || dimension == Cube || (shifted && (image.multisampled || dimension == Buffer))),
             Gather if self.pattern.is_some() => dimension == Two && !(image.multisampled || image.shadow),

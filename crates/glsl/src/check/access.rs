@@ -1,6 +1,6 @@
 //! Members, swizzles and indices (GLSL 5.5 to 5.7), and what may be read and written through them.
 
-use tephrite_source::{Name, Span, TokenKind};
+use tephrite_source::{Name, Span, TokenKind, Warning};
 
 use super::scope::nearest;
 use crate::options::Stage;
@@ -8,6 +8,8 @@ use crate::parse::Parser;
 use crate::qualifiers::{Flags, Key, Precision, Storage, flag};
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Scope, Special, SpecialSource, Swizzle};
 use crate::types::{Family, Kind, Scalar, Size, Type};
+
+const MEMORY_QUALIFIERS: Warning = Warning::on("memory-qualifiers");
 
 /// The implied length of an unsized array that is indexed at run time.
 pub(super) const RUNTIME_LENGTH: u32 = u32::MAX;
@@ -90,7 +92,7 @@ impl Parser<'_> {
         let Some((element, size)) = self.shader.types.indexed(ty) else {
             return self.invalid(span, format!("{} cannot be indexed", self.spell(ty)));
         };
-        self.check_readable(index);
+        self.note_read(index);
         if scalar.bits() == 64 {
             self.require(index_span, "a 64-bit index", "EXT_shader_64bit_indexing");
         }
@@ -206,6 +208,9 @@ impl Parser<'_> {
                 let length = self.shader.add(Special { source, ty: Type::scalar(scalar), default });
                 self.leaf(ExprKind::Special(length), Type::scalar(scalar), span)
             }
+            Some(_) if self.is_runtime_array(base) && self.is_behind_reference(base) => {
+                self.invalid(span, "a reference does not know where its buffer ends")
+            }
             Some(_) if self.is_runtime_array(base) || !self.shader.types.is_array(ty) => {
                 let node = self.node(ExprKind::Length(base), Type::scalar(scalar), span);
                 self.shader[node].precision = Precision::High;
@@ -242,6 +247,11 @@ impl Parser<'_> {
         }
     }
 
+    fn is_behind_reference(&self, id: ExprId) -> bool {
+        let ExprKind::Dereference(base) = self.shader[self.shader.root(id)].kind else { return false };
+        self.shader.types.reference(self.ty(base)).is_some()
+    }
+
     /// Where the memory that an access names lives.
     pub(super) fn access_storage(&self, id: ExprId) -> Option<Storage> {
         let root = self.shader.root(id);
@@ -256,11 +266,26 @@ impl Parser<'_> {
     }
 
     #[inline]
+    fn is_unreadable(&self, id: ExprId) -> bool {
+        self.checks.flags_seen & flag::WRITEONLY != 0
+            && self.access_flags(id) & flag::WRITEONLY != 0
+            && !self.shader.types.contents(self.ty(id)).opaque
+            && self.shader.types.reference(self.ty(id)).is_none()
+    }
+
+    /// Checks the operand of an operator, or an initializer.
+    #[inline]
     pub(super) fn check_readable(&mut self, id: ExprId) {
-        if self.checks.flags_seen & flag::WRITEONLY != 0 && self.access_flags(id) & flag::WRITEONLY != 0 {
-            let Expr { ty, span, .. } = self.shader[id];
-            let is_handle = self.shader.types.contents(ty).opaque || self.shader.types.reference(ty).is_some();
-            self.ensure(is_handle, span, "this is `writeonly`, and cannot be read");
+        if self.is_unreadable(id) {
+            self.error(self.shader[id].span, "this is `writeonly`, and cannot be read");
+        }
+    }
+
+    /// Checks any other use of a value. glslang overlooks these, so shaders that work have them.
+    #[inline]
+    pub(super) fn note_read(&mut self, id: ExprId) {
+        if self.is_unreadable(id) {
+            self.warn(MEMORY_QUALIFIERS, self.shader[id].span, "this is `writeonly`, so what is read is undefined");
         }
     }
 
@@ -295,6 +320,10 @@ impl Parser<'_> {
             _ if flags & flag::CONST != 0 => "this is `const`, and cannot be written",
             _ if contents.opaque => "an opaque object cannot be written",
             _ if contents.unsized_arrays => "an array without a size cannot be written as a whole",
+            _ if flags & flag::READONLY != 0 && self.is_behind_reference(target) => {
+                self.warn(MEMORY_QUALIFIERS, span, "this is `readonly`, so writing it is undefined");
+                ""
+            }
             _ if flags & flag::READONLY != 0 && !is_reference_variable => "this is `readonly`, and cannot be written",
             _ if flags & flag::SHADER_RECORD != 0 => "a shader record cannot be written",
             Some(Storage::In) => "an input cannot be written",

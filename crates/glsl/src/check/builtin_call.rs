@@ -415,11 +415,9 @@ impl Parser<'_> {
         for (&(role, _), &argument) in prototype.parameters.iter().zip(&arguments[1..]) {
             self.check_texture_operand(image, variant.action, role, argument)?;
         }
-        if image.class == ImageClass::Texture {
+        if image.class == ImageClass::Texture && (image.dimension, variant.action) != (Dimension::Buffer, Action::Fetch)
+        {
             self.require(span, "using a texture without a sampler", "EXT_samplerless_texture_functions");
-        }
-        if variant.action == Action::QueryLod {
-            self.checks.first_derivative.get_or_insert(span);
         }
         let flags = if image.class == ImageClass::Storage { self.access_flags(arguments[0]) } else { 0 };
         demand(variant.action != Action::Load || flags & flag::WRITEONLY == 0, "cannot read a `writeonly` image")?;
@@ -464,7 +462,6 @@ impl Parser<'_> {
         }
         if role == Role::Bias {
             self.require(span, "a bias", "frag comp task mesh");
-            self.checks.first_derivative.get_or_insert(span);
         }
         Ok(())
     }

@@ -26,6 +26,9 @@ impl Parser<'_> {
     }
 
     fn builtin_qualifiers(&self, row: Row, storage: Storage) -> Qualifiers {
+        if row.is("private") {
+            return Qualifiers { storage: Storage::Private, precision: Precision::High, ..Qualifiers::default() };
+        }
         let is_medium = self.shader.dialect.es && row.is("medium");
         let mut qualifiers = Qualifiers {
             storage,

@@ -217,6 +217,9 @@ impl Parser<'_> {
     /// Checks or converts an argument for its parameter.
     pub(super) fn pass(&mut self, argument: ExprId, ty: Type, mode: Mode) -> ExprId {
         let span = self.shader[argument].span;
+        if matches!(mode, Mode::In | Mode::Repeated) {
+            self.note_read(argument);
+        }
         match mode {
             Mode::In | Mode::Repeated => return self.coerce(argument, ty),
             Mode::Constant if self.shader.value(argument).is_some() => return self.coerce(argument, ty),

@@ -107,7 +107,7 @@ impl Parser<'_> {
             } else {
                 given.saturating_add(count)
             };
-            self.check_readable(*argument);
+            self.note_read(*argument);
             if alone && self.shader.types.with_scalar(from, scalar) == ty {
                 return self.node(ExprKind::Unary(UnaryOp::Convert, *argument), ty, span);
             }
@@ -116,7 +116,9 @@ impl Parser<'_> {
         if given < needed {
             return self.invalid(span, format!("{} needs {needed} components, not {given}", self.spell(ty)));
         }
-        self.require_arithmetic(ty, span);
+        if !alone {
+            self.require_arithmetic(ty, span);
+        }
         self.construct(ty, arguments, span)
     }
 
@@ -142,6 +144,7 @@ impl Parser<'_> {
 
     pub fn check_initializer(&mut self, ty: Type, value: ExprId) -> ExprId {
         let given = self.ty(value);
+        self.check_readable(value);
         if self.shader.types.is_unsized(given) {
             return self.invalid(self.shader[value].span, "an array without a size cannot be copied");
         }

@@ -66,7 +66,13 @@ impl Parser<'_> {
         self.ensure(!contents.opaque && !contents.unsized_arrays, span, "a function cannot return this type");
         let is_plain = qualifiers.storage == Storage::None && !qualifiers.has_layout();
         self.ensure(
-            is_plain && !qualifiers.has(!(flag::PRECISE | flag::NONUNIFORM | flag::CONST)),
+            is_plain
+                && !qualifiers.has(
+                    !(flag::PRECISE
+                        | flag::NONUNIFORM
+                        | flag::CONST
+                        | if contents.references { flag::MEMORY } else { 0 }),
+                ),
             span,
             "a result cannot have these qualifiers",
         );
@@ -200,6 +206,7 @@ impl Parser<'_> {
                 Some(self.invalid(self.shader[value].span, "a `void` function returns no value"))
             }
             (Some(value), result) => {
+                self.note_read(value);
                 let value = self.coerce(value, result);
                 self.shader[value].precise |= self.shader[id].result_qualifiers.has(flag::PRECISE);
                 Some(value)

@@ -288,7 +288,6 @@ impl Parser<'_> {
     /// Applies the implicit conversion to `ty`, or reports that there is none.
     fn coerce(&mut self, value: ExprId, ty: Type) -> ExprId {
         let Expr { ty: from, span, .. } = self.shader[value];
-        self.check_readable(value);
         if from == ty || from == Type::ERROR || ty == Type::ERROR {
             return value;
         }

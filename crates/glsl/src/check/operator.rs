@@ -159,7 +159,9 @@ impl Parser<'_> {
         }
         // As in glslang, which real shaders rely on, the target may be `writeonly`.
         self.check_readable(right);
-        self.require_arithmetic(ty, span);
+        if !op.is_shift() && self.ty(right) != ty {
+            self.require_arithmetic(ty, span);
+        }
         let operand = if let Some(block) = self.shader.types.reference(ty) {
             let steps = matches!(op, BinaryOp::Add | BinaryOp::Subtract) && self.ty(right).is_integer_scalar();
             steps.then(|| self.reference_step(block, Some(right), span))
@@ -189,6 +191,7 @@ impl Parser<'_> {
         if ty.numeric().is_none() {
             self.require_arithmetic(ty, span);
         }
+        self.check_readable(value);
         let value = self.coerce(value, ty);
         let node = self.node(ExprKind::Assign(target, value), ty, span);
         self.shader[node].precision = self.shader[target].precision;
@@ -205,7 +208,10 @@ impl Parser<'_> {
         let Some(ty) = ty.filter(|&ty| self.is_plain(ty) || ty == Type::VOID) else {
             return self.mismatch(TokenKind::Question, then, otherwise);
         };
-        self.require_arithmetic(ty, span);
+        if ty.numeric().is_none() {
+            self.require_arithmetic(ty, span);
+        }
+        [then, otherwise].into_iter().for_each(|arm| self.check_readable(arm));
         let (then, otherwise) = (self.coerce(then, ty), self.coerce(otherwise, ty));
         if let Some(chosen) = self.shader.integer(condition)
             && self.constant_address(then).and(self.constant_address(otherwise)).is_some()
@@ -218,7 +224,7 @@ impl Parser<'_> {
     }
 
     pub fn check_condition(&mut self, condition: ExprId) -> ExprId {
-        self.check_readable(condition);
+        self.note_read(condition);
         match self.shader[condition] {
             Expr { ty: Type::BOOL | Type::ERROR, .. } => condition,
             Expr { ty, span, .. } => {

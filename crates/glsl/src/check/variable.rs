@@ -156,6 +156,7 @@ impl Parser<'_> {
             kind @ (ExprKind::Construct(_)
             | ExprKind::Index(..)
             | ExprKind::Member(..)
+            | ExprKind::Conditional(..)
             | ExprKind::Constant(_)
             | ExprKind::Special(_)) => {
                 self.shader.for_each_operand(kind, |operand| all &= self.is_built_of_constants(operand));
@@ -178,8 +179,10 @@ impl Parser<'_> {
     fn check_local(&mut self, variable: &Variable) {
         let Variable { ty, ref qualifiers, span, .. } = *variable;
         let contents = self.shader.types.contents(ty);
-        let allowed =
-            flag::CONST | flag::PRECISE | flag::NONUNIFORM | if contents.references { flag::MEMORY } else { 0 };
+        let allowed = flag::CONST
+            | flag::PRECISE
+            | flag::NONUNIFORM
+            | if contents.references { flag::MEMORY } else { flag::VOLATILE };
         let is_plain = matches!(qualifiers.storage, Storage::None | Storage::Spirv(_)) && !qualifiers.has(!allowed);
         self.ensure(is_plain && !qualifiers.has_layout(), span, "a local variable cannot have these qualifiers");
         self.check_private(variable);

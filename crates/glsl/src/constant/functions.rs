@@ -134,6 +134,7 @@ fn componentwise(name: &str, arguments: usize, x: f64, y: f64, z: f64) -> Option
             let t = ((z - x) / (y - x)).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
         }
+        _ if name.starts_with("dFd") || name.starts_with("fwidth") => 0.0,
         "fma" => x * y + z,
         _ => return None,
     })

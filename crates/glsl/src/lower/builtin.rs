@@ -373,8 +373,10 @@ impl<'a> Lowering<'a> {
         let TypeKind::Pointer { pointee, .. } = self.b.kind(self.b.type_of(call.values[0])) else {
             return call.values[0];
         };
-        if pointee.bits() != 32 {
-            self.fail("Vulkan interpolates only inputs of 32 bits at a chosen place");
+        match pointee.bits() {
+            16 => self.need_extension("SPV_AMD_gpu_shader_half_float"),
+            32 => {}
+            _ => self.fail("Vulkan does not interpolate inputs of 64 bits"),
         }
         let whole = self.by_recipe(&call, pointee, &call.values);
         swizzle.map_or(whole, |swizzle| self.swizzle(whole, place.ty, swizzle))

@@ -150,7 +150,11 @@ impl Lowering<'_> {
         let lacks = |any: &[u32]| !plain.iter().any(|mode| any.contains(mode));
         let implied = [
             (stage == Stage::Fragment, mode::OriginUpperLeft),
-            (stage == Stage::Fragment && self.used_global("gl_FragDepth").is_some(), mode::DepthReplacing),
+            (
+                stage == Stage::Fragment
+                    && self.used_global("gl_FragDepth").or(self.used_global("gl_FragDepthEXT")).is_some(),
+                mode::DepthReplacing,
+            ),
             (
                 stage == Stage::Fragment && self.used_global("gl_FragStencilRefARB").is_some(),
                 mode::StencilRefReplacingEXT,

@@ -154,7 +154,10 @@ impl Lowering<'_> {
                 place.qualifiers = block.map_or(0, |block| block.flags);
                 place
             }
-            ExprKind::Nonuniform(operand) if self.shader.types.contents(expression.ty).opaque => {
+            ExprKind::Nonuniform(operand)
+                if self.shader.types.contents(expression.ty).opaque
+                    || self.shader.types.block(expression.ty).is_some() =>
+            {
                 self.place(operand).nonuniform()
             }
             _ => {

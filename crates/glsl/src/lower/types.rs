@@ -178,7 +178,7 @@ impl Lowering<'_> {
         if parametric.is_matrix() || parametric.is_vector() {
             operands.push(TypeOperand::Type(self.variety(Type::scalar(parametric.scalar), variety)));
         }
-        if let (Family::LongVector, Size::Fixed(length @ 2..)) = (parametric.family, parametric.parameters[0]) {
+        if let (Family::LongVector, Size::Fixed(length)) = (parametric.family, parametric.parameters[0]) {
             operands.push(TypeOperand::Value(self.b.literal(length)));
             return self.opaque(op::TypeVector, operands);
         }

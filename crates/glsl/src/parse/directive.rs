@@ -103,9 +103,9 @@ impl Parser<'_> {
         let Some(short) = name.strip_prefix("GL_").filter(|short| Dialect::knows(short)) else {
             let message = format!("the extension `{name}` is not supported");
             match behaviour {
-                "require" => self.error(at, message),
-                _ => self.preprocessor.context.diagnostics.warn(UNKNOWN_EXTENSION, at, message),
-            };
+                "require" => self.reject(at, message),
+                _ => self.warn(UNKNOWN_EXTENSION, at, message),
+            }
             return;
         };
         let section = Dialect::extension_section(short);

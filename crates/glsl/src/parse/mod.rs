@@ -13,7 +13,7 @@ mod specifier;
 mod statement;
 
 use keywords::Word;
-use tephrite_source::{Diagnostic, Name, NameMap, Pos, Preprocessor, Span, Token, TokenKind};
+use tephrite_source::{Diagnostic, Name, NameMap, Pos, Preprocessor, Span, Token, TokenKind, Warning};
 
 use crate::check::{Checks, FunctionState, Scopes};
 use crate::dialect::Dialect;
@@ -97,6 +97,10 @@ impl Parser<'_> {
 
     pub fn reject(&mut self, span: impl Into<Span>, message: impl Into<String>) {
         self.error(span, message);
+    }
+
+    pub fn warn(&mut self, warning: Warning, span: impl Into<Span>, message: impl Into<String>) {
+        self.preprocessor.context.diagnostics.warn(warning, span, message);
     }
 
     /// Reports `message` unless `holds`, and returns `holds`.

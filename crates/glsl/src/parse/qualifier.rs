@@ -213,7 +213,7 @@ impl Parser<'_> {
             }
             unknown => {
                 let message = format!("the attribute `{unknown}` is not known, and has no effect");
-                self.preprocessor.context.diagnostics.warn(UNKNOWN_ATTRIBUTE, span, message);
+                self.warn(UNKNOWN_ATTRIBUTE, span, message);
                 return Ok(());
             }
         };

@@ -44,6 +44,7 @@ fn instance(pattern: &str, scalar: &str, lanes: u32) -> Option<String> {
         "T" => shaped(scalar, lanes),
         "V" => shaped(scalar, lanes + 1),
         "I" => shaped(scalar.trim_start_matches('u'), lanes),
+        "U" => shaped(&format!("u{}", scalar.trim_start_matches('u')), lanes),
         "S" => shaped(scalar, 1),
         "S2" | "S3" | "S4" => shaped(scalar, pattern[1..].parse().ok()?),
         "M" | "Q" => Some(shaped(scalar, lanes + 1)?.replace("vec", "mat")),
