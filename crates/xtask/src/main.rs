@@ -5,6 +5,7 @@ mod bench;
 mod fuzz;
 mod glsl;
 mod grammar;
+mod hot_functions;
 mod install_c;
 mod manifest;
 mod measure;
@@ -29,6 +30,12 @@ const COMMANDS: &[Command] = &[
         arguments: "TEPHRITE MANIFEST SOURCES [--only=TEXT] [--every=N] [--runs=N] [--batch]",
         purpose: "Time the compiler beside clspv or glslc on a manifest's programs, or with --batch on one core and two",
         run: bench::run,
+    },
+    Command {
+        name: "hot-functions",
+        arguments: "TEPHRITE SOURCES MANIFEST...",
+        purpose: "Rewrite the list of functions that the linker places together, from a release build under Valgrind",
+        run: hot_functions::run,
     },
     Command {
         name: "assembly-bench",

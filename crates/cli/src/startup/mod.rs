@@ -5,6 +5,8 @@
 
 #![allow(unsafe_code)]
 
+mod allocator;
+
 use std::ffi::c_int;
 use std::hint::black_box;
 
@@ -16,6 +18,9 @@ const HUGE_PAGE: usize = 2 << 20;
 const HEAP_STEP: c_int = 256 << 20;
 /// The largest threshold that glibc takes. A larger block is mapped by itself, and so can be returned.
 const LARGEST_IN_HEAP: c_int = 32 << 20;
+
+#[global_allocator]
+static ALLOCATOR: allocator::Pooled = allocator::Pooled;
 
 /// `build.rs` has the linker send our own calls of `pow` here. They are the progress bar's, and all that would make
 /// each start load the C math library.
