@@ -25,6 +25,7 @@
 
 pub mod data;
 mod error;
+mod footprint;
 mod gpu;
 mod job;
 mod kernel;

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use tephrite_spirv::BinaryError;
 use tephrite_spirv::reflect::{EntryPoint, Reflection};
 
 use crate::error::{Error, Result};
-use crate::gpu::{Code, ComputePipeline, Device, Dispatch, Slot, Specialization};
+use crate::footprint::{LARGEST_PRIVATE_VARIABLE_ON_A_CPU, oversized_variables, shared_bytes};
+use crate::gpu::{Code, ComputePipeline, Device, DeviceKind, Dispatch, Slot, Specialization};
 use crate::kernel::ModuleData;
 
 /// A SPIR-V module that is ready to run. Program-scope variables keep their values from one launch to the next.
@@ -17,6 +19,8 @@ pub struct Program {
     pub(crate) reflection: Reflection,
     pub(crate) data: ModuleData,
     pipelines: Mutex<BTreeMap<(String, Specialization), Arc<ComputePipeline>>>,
+    /// The entry points that have a private variable which is too large for the device, with its size.
+    oversized: BTreeMap<String, u64>,
     relay: Option<Box<Relay>>,
 }
 
@@ -51,10 +55,23 @@ pub struct Report {
 impl Program {
     /// Loads a valid module.
     pub fn new(device: &Device, words: &[u32]) -> Result<Program> {
-        let reflection = tephrite_spirv::reflect(words).map_err(|cause| Error::Module(cause.to_string()))?;
+        let damaged = |cause: BinaryError| Error::Module(cause.to_string());
+        let reflection = tephrite_spirv::reflect(words).map_err(damaged)?;
+        let oversized = match device.adapter().kind() {
+            DeviceKind::Cpu => oversized_variables(words, LARGEST_PRIVATE_VARIABLE_ON_A_CPU).map_err(damaged)?,
+            _ => BTreeMap::new(),
+        };
         let data = ModuleData::new(device, &reflection)?;
         let code = Code::new(device, words)?;
-        Ok(Program { device: device.clone(), code, reflection, data, pipelines: Mutex::default(), relay: None })
+        Ok(Program {
+            device: device.clone(),
+            code,
+            reflection,
+            data,
+            pipelines: Mutex::default(),
+            oversized,
+            relay: None,
+        })
     }
 
     /// Hands each compute dispatch to `relay`, to test a translation of the module on another API.
@@ -109,6 +126,10 @@ impl Program {
         if let Some(pipeline) = pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
+        let private = self.oversized.get(name).copied().unwrap_or(0);
+        self.device.check_limit("bytes in a private variable", private, LARGEST_PRIVATE_VARIABLE_ON_A_CPU)?;
+        let shared = self.reflection.entry_point(name).map(|entry| shared_bytes(&self.reflection, entry, &key.1));
+        self.device.check_local_memory(shared.unwrap_or(0))?;
         let start = Instant::now();
         let pipeline = ComputePipeline::new(&self.device, (&self.code, name), &key.1, slots, push_size)?;
         *setup += start.elapsed();

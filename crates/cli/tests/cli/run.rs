@@ -69,6 +69,49 @@ fn without_a_driver_it_says_what_to_install() {
 }
 
 #[test]
+fn a_kernel_too_large_for_the_device_is_refused() {
+    let source = "int pick(global int *v) { int a[40000]; a[v[0]] = 1; return a[v[1]]; }
+        kernel void own(global int *v) { *v = pick(v); }
+        kernel void shared(global int *v, local int *l) { local int a[6000]; a[*v] = l[*v]; *v = a[v[1]]; }";
+    let shader = "#version 450\nlayout(constant_id = 0) const int N = 1; shared int a[N];
+        layout(binding = 0) buffer B { int v[]; }; void main() { a[v[0]] = 1; v[0] = a[v[1]]; }";
+    let folder = Folder::with(&[("k.cl", source), ("s.comp", shader)]);
+    for device in ["lavapipe", "swiftshader"] {
+        let fails = |line, cause| folder.fails(&format!("run {line} v=0,0 --device {device}"), 1, cause);
+        fails("k.cl own -O0", "bytes in a private variable: 160000 is more than the 131072");
+        fails("k.cl shared l=6000", "bytes of local memory: 48000 is more than the 32768");
+        fails("k.cl shared l=1 --global 4096 --local 4096", "work-items in a work-group: 4096 is more");
+        fails("s.comp --spec N=10000", "bytes of local memory: 40000 is more");
+        run(&folder, &format!("k.cl shared v=0,0 l=1 --device {device}"));
+    }
+}
+
+/// A stand-in for Vulkan's loader passes on every call but a submission.
+#[test]
+fn a_lost_device_is_a_clear_error() {
+    let loader = r#"#include <dlfcn.h>
+        #include <string.h>
+        typedef void *Find(void *, const char *);
+        static Find *find_for_device;
+        static int lost(void) { return -4; }
+        static void *of_device(void *device, const char *name) {
+            return strcmp(name, "vkQueueSubmit") ? find_for_device(device, name) : (void *)lost;
+        }
+        void *vkGetInstanceProcAddr(void *instance, const char *name) {
+            void *found = ((Find *)dlsym(dlopen(REAL, RTLD_NOW), "vkGetInstanceProcAddr"))(instance, name);
+            return strcmp(name, "vkGetDeviceProcAddr") ? found : (find_for_device = found, (void *)of_device);
+        }"#;
+    let folder = Folder::with(&[("k.cl", KERNEL), ("loader.c", loader), ("v.npy", "old")]);
+    let outcome = folder.shell(
+        r#"real=$(LD_DEBUG=libs tephrite run --devices 2>&1 | sed -n 's/.*calling init: \(.*libvulkan.so.1\)$/\1/p')
+        clang -shared -fPIC -DREAL="\"$real\"" loader.c -o libvulkan.so.1 &&
+        LD_LIBRARY_PATH=.:$LD_LIBRARY_PATH tephrite run k.cl v=1 by=1 -o v.npy"#,
+    );
+    assert!(outcome.status == 1 && outcome.errors.contains("the device was lost"), "{outcome:#?}");
+    assert_eq!(folder.text("v.npy"), "old");
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with(&[("k.cl", KERNEL)]);
     assert_eq!(folder.shell_ok("tephrite run k.cl v=0..100000 by=1 --print v | head -c 8"), "v = 0, 1");

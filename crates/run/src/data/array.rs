@@ -82,16 +82,26 @@ impl Array {
         (0..self.count() * self.element.lanes()).map(|index| self.number(index))
     }
 
+    /// The scalars of each element in turn.
+    pub(crate) fn elements(&self) -> impl Iterator<Item = impl Iterator<Item = Number>> {
+        let fields = &self.element.fields;
+        let scalars =
+            |bytes| fields.iter().map(move |&(offset, scalar)| Number::read(scalar, <[u8]>::split_at(bytes, offset).1));
+        self.bytes.chunks_exact(self.element.size).map(scalars)
+    }
+
     pub(crate) fn number(&self, index: usize) -> Number {
         let (offset, scalar) = self.element.locate(index);
         Number::read(scalar, &self.bytes[offset..])
     }
 
     /// Sets every scalar to what `produce` gives for its position and type.
-    pub(crate) fn fill(&mut self, produce: &mut dyn FnMut(usize, Scalar) -> Result<Number>) -> Result<()> {
-        for index in 0..self.count() * self.element.lanes() {
-            let (offset, scalar) = self.element.locate(index);
-            produce(index, scalar)?.write(&mut self.bytes[offset..]);
+    pub(crate) fn fill(&mut self, produce: &mut impl FnMut(usize, Scalar) -> Result<Number>) -> Result<()> {
+        let Element { fields, size } = &self.element;
+        for (position, bytes) in self.bytes.chunks_exact_mut(*size).enumerate() {
+            for (lane, &(offset, scalar)) in fields.iter().enumerate() {
+                produce(position * fields.len() + lane, scalar)?.write(&mut bytes[offset..]);
+            }
         }
         Ok(())
     }
@@ -118,7 +128,8 @@ impl Array {
             return Ok(Array { element, extent, ..self });
         }
         let mut converted = Array::zeroed(element, extent)?;
-        converted.fill(&mut |index, scalar| self.number(index).convert(scalar))?;
+        let mut numbers = self.elements().flatten();
+        converted.fill(&mut |_, scalar| numbers.next().expect("both have as many numbers").convert(scalar))?;
         Ok(converted)
     }
 

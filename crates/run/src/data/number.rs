@@ -82,15 +82,24 @@ pub struct Number {
 impl Number {
     /// The number at the start of `bytes`, little-endian.
     pub fn read(scalar: Scalar, bytes: &[u8]) -> Number {
-        let mut all = [0; 8];
-        all[..scalar.size()].copy_from_slice(&bytes[..scalar.size()]);
-        Number { scalar, bits: u64::from_le_bytes(all) }
+        // A copy of a fixed size is one instruction, and any other a call.
+        let bits = match *bytes {
+            [a, ..] if scalar.size() == 1 => a.into(),
+            [a, b, ..] if scalar.size() == 2 => u16::from_le_bytes([a, b]).into(),
+            [a, b, c, d, ..] if scalar.size() == 4 => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => u64::from_le_bytes(*bytes.first_chunk().expect("the bytes hold the number")),
+        };
+        Number { scalar, bits }
     }
 
     /// Puts the number at the start of `bytes`, little-endian.
     pub fn write(self, bytes: &mut [u8]) {
-        let size = self.scalar.size();
-        bytes[..size].copy_from_slice(&self.bits.to_le_bytes()[..size]);
+        match self.scalar.size() {
+            1 => bytes[0] = self.bits as u8,
+            2 => bytes[..2].copy_from_slice(&(self.bits as u16).to_le_bytes()),
+            4 => bytes[..4].copy_from_slice(&(self.bits as u32).to_le_bytes()),
+            _ => bytes[..8].copy_from_slice(&self.bits.to_le_bytes()),
+        }
     }
 
     /// Reads a number as C writes it, or `inf`, `nan`, `true` or `false`. Integers must fit the type.
@@ -154,9 +163,12 @@ impl Number {
 
     /// The same value in another type. It may be rounded to a floating-point type, but never to an integer.
     pub fn convert(self, scalar: Scalar) -> Result<Number> {
+        if scalar == self.scalar {
+            return Ok(self);
+        }
         let value = self.to_f64();
         match self.to_integer() {
-            _ if scalar == self.scalar => Ok(self),
+            Some(_) if scalar.is_float() => Ok(Number::from_f64(scalar, value)),
             Some(integer) => Number::from_integer(scalar, integer),
             None if scalar.is_float() => Ok(Number::from_f64(scalar, value)),
             None if value.fract() == 0.0 => Number::from_integer(scalar, value as i128),
@@ -177,7 +189,8 @@ impl Number {
     /// The value, rounded if it is a large integer.
     pub fn to_f64(self) -> f64 {
         match (self.to_integer(), self.scalar) {
-            (Some(integer), _) => integer as f64,
+            (Some(_), Scalar::Ulong) => self.bits as f64,
+            (Some(integer), _) => integer as i64 as f64,
             (None, Scalar::Half) => half_value(self.bits as u16),
             (None, Scalar::Float) => f32::from_bits(self.bits as u32).into(),
             (None, _) => f64::from_bits(self.bits),

@@ -123,19 +123,25 @@ pub(super) fn encode(array: &Array) -> Result<Vec<u8>> {
         if scalar == Scalar::Ushort { (BitDepth::Sixteen, scalar) } else { (BitDepth::Eight, Scalar::Uchar) };
 
     let mut samples = vec![0; array.count() * colour.samples() * stored.size()];
-    for (index, number) in array.numbers().enumerate() {
-        let value = match scalar.is_float() {
-            true => (number.to_f64().clamp(0.0, 1.0) * 255.0).round() as u64,
-            false => number.convert(stored)?.bits,
-        };
-        let at = (index / lanes * colour.samples() + channels[index % lanes]) * stored.size();
-        samples[at..][..stored.size()].copy_from_slice(&value.to_be_bytes()[8 - stored.size()..]);
+    for (pixel, numbers) in samples.chunks_exact_mut(colour.samples() * stored.size()).zip(array.elements()) {
+        for (&channel, number) in channels.iter().zip(numbers) {
+            let value = match scalar.is_float() {
+                true => (number.to_f64().clamp(0.0, 1.0) * 255.0 + 0.5) as u16,
+                false => number.convert(stored)?.bits as u16,
+            };
+            match stored {
+                Scalar::Uchar => pixel[channel] = value as u8,
+                _ => pixel[2 * channel..][..2].copy_from_slice(&value.to_be_bytes()),
+            }
+        }
     }
 
     let (width, mut file) = (array.extent[0], Vec::new());
     let mut encoder = png::Encoder::new(&mut file, width as u32, (array.count() / width) as u32);
     encoder.set_color(colour);
     encoder.set_depth(depth);
+    // The default takes longer than most kernels, for a file that is a little smaller.
+    encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header().map_err(from_library)?;
     writer.write_image_data(&samples).and_then(|()| writer.finish()).map_err(from_library)?;
     Ok(file)

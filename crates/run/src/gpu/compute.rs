@@ -98,6 +98,10 @@ impl Device {
         })
     }
 
+    pub(crate) fn check_local_memory(&self, bytes: u64) -> Result<()> {
+        self.check_limit("bytes of local memory", bytes, self.limits().max_compute_shared_memory_size)
+    }
+
     /// Refuses a work-group that the device cannot run.
     pub(crate) fn check_group_size(&self, size: [u32; 3]) -> Result<()> {
         let items = size.iter().fold(1u64, |items, &side| items.saturating_mul(side.into()));

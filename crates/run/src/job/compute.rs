@@ -4,8 +4,9 @@ use super::outcome::Outcome;
 use super::shader::Interface;
 use super::{Job, Stage};
 use crate::error::{Result, fail};
+use crate::footprint::specialized;
 use crate::gpu::Specialization;
-use crate::kernel::{Grid, specialized_size};
+use crate::kernel::Grid;
 use crate::program::Part;
 
 /// Dispatches enough whole work-groups to cover the range, as hosts of GLSL do.
@@ -25,7 +26,7 @@ pub(super) fn run(job: &Job, stage: Stage<'_>, mut constants: Specialization) ->
     for (side, size) in declared.iter().zip(&range.local) {
         constants.extend(side.spec_id.map(|id| (id, size.to_le_bytes().to_vec())));
     }
-    let grid = Grid::new(&range, Some(specialized_size(declared, &constants)))?;
+    let grid = Grid::new(&range, Some(declared.map(|side| specialized(side, &constants))))?;
     program.device.check_group_size(grid.local)?;
 
     let part = Part { constants, push_constants: bound.push_constants, groups: grid.groups() };

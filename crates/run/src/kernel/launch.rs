@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use tephrite_spirv::reflect::{self, ArgumentKind, DescriptorType, Kernel, Place, Property, RangeValue, Resource};
-use tephrite_spirv::storage_class;
 
 use super::range::{Grid, Range, Region, show};
 use crate::error::{Error, Result, fail};
+use crate::footprint::specialized;
 use crate::gpu::{Buffer, Descriptor, Device, Image, Sampler, Slot, Specialization};
 use crate::program::{Part, Program, Report};
 
@@ -54,7 +54,7 @@ impl Program {
         let push = vec![0; self.push_size(entry_point)?];
         let mut launch = Launch { device: &self.device, slots: Vec::new(), blocks: BTreeMap::new(), push, constants };
         launch.pass_arguments(kernel, arguments)?;
-        self.check_local_memory(entry_point, kernel, arguments)?;
+        self.check_local_arguments(arguments)?;
         for (kind, buffer) in &self.data.buffers {
             launch.pass_buffer(*kind, Some(buffer))?;
         }
@@ -84,7 +84,7 @@ impl Program {
             |id| self.has_resource(|it| matches!(it, Resource::WorkgroupSize(ids) if ids.contains(&id)));
         match declared {
             Some(size) if !size.iter().any(|side| side.spec_id.is_some_and(chosen_by_host)) => {
-                Some(specialized_size(size, constants))
+                Some(size.map(|side| specialized(side, constants)))
             }
             _ => kernel.required_workgroup_size,
         }
@@ -109,30 +109,11 @@ impl Program {
         Ok(grid.regions(if has_regions { self.device.limits().max_compute_work_group_count } else { [u32::MAX; 3] }))
     }
 
-    fn check_local_memory(&self, entry: &reflect::EntryPoint, kernel: &Kernel, arguments: &[Argument]) -> Result<()> {
-        let is_fixed = |variable: &&reflect::Variable| {
-            let fixed = |length: &_| match length {
-                reflect::ArrayLength::Constant(length) => length.spec_id.is_none() && !length.derived,
-                reflect::ArrayLength::Runtime => false,
-            };
-            self.reflection.strip_arrays(variable.ty).1.iter().all(fixed)
-        };
-        let variables = self.reflection.variables_in(entry, storage_class::Workgroup).filter(is_fixed);
-        let given = kernel.arguments.iter().filter_map(|it| match arguments.get(it.ordinal as usize) {
-            Some(Argument::Local(bytes)) => Some(*bytes as u64),
-            _ => None,
-        });
-        let total = variables.map(|it| self.reflection.size_of(it.ty)).chain(given).fold(0, u64::saturating_add);
-        self.device.check_limit("bytes of local memory", total, self.device.limits().max_compute_shared_memory_size)
+    /// The sizes that the caller chose. The pipeline cannot check them, as the lengths of such arrays may be derived.
+    fn check_local_arguments(&self, arguments: &[Argument]) -> Result<()> {
+        let sizes = arguments.iter().map(|it| if let Argument::Local(bytes) = it { *bytes as u64 } else { 0 });
+        self.device.check_local_memory(sizes.fold(0, u64::saturating_add))
     }
-}
-
-/// A declared work-group size once its constants have these values.
-pub(crate) fn specialized_size(size: [reflect::Constant; 3], constants: &Specialization) -> [u32; 3] {
-    size.map(|side| match side.spec_id.and_then(|id| constants.get(&id)?.first_chunk()) {
-        Some(&bytes) => u32::from_le_bytes(bytes),
-        None => side.default.unwrap_or(1) as u32,
-    })
 }
 
 /// Everything that the device is told for one dispatch.

@@ -6,7 +6,6 @@ mod printf;
 mod range;
 
 pub use launch::Argument;
-pub(crate) use launch::specialized_size;
 pub(crate) use module_data::ModuleData;
 pub(crate) use range::Grid;
 pub use range::Range;

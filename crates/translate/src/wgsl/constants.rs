@@ -11,9 +11,8 @@ use tephrite_spirv::{Id, Reflection, decoration, op, storage_class};
 pub fn freeze(editor: &mut Editor, reflection: &Reflection) -> Result {
     let mut frozen: BTreeSet<Id> = editor.module.globals.iter().flat_map(Item::used_ids).collect();
     let sizes = reflection.entry_points.iter().filter_map(|entry| entry.workgroup_size).flatten();
-    frozen.extend(
-        sizes.filter_map(|size| size.spec_id).flat_map(|id| editor.module.decorated(&[decoration::SpecId, id])),
-    );
+    let ids: BTreeSet<u32> = sizes.filter_map(|size| size.spec_id).collect();
+    frozen.extend(ids.into_iter().flat_map(|id| editor.module.decorated(&[decoration::SpecId, id])));
     for index in 0..editor.module.globals.len() {
         let item = &editor.module.globals[index];
         let replacement = match (item.opcode, &item.operands[..]) {
