@@ -14,7 +14,9 @@ shift
 (cd "$root" && cargo xtask install-c "$out")
 cc -O2 "$here/timer.c" -I"$out/include" -L"$out/lib" -Wl,-rpath,"$out/lib" -ltephrite_c -o "$out/timer"
 python3 -m venv "$out/python"
-"$out/python/bin/pip" install -q "$root/bindings/python"
+"$out/python/bin/pip" install -q maturin
+(cd "$root/bindings/python" && VIRTUAL_ENV=$out/python "$out/python/bin/maturin" build --release --out "$out/wheels")
+"$out/python/bin/pip" install -q --force-reinstall "$out"/wheels/*.whl
 "$root/bindings/web/build.sh" "$out/site"
 
 export here out

@@ -2,8 +2,6 @@
 // flags: --library --export-all
 // error: `first` cannot be linked as SPIR-V
 
-struct Row { int cells[100]; };
+int first(int *cells);
 
-int first(struct Row row);
-
-int of_zeros(void) { return first((struct Row){0}); }
+int of_zeros(void) { return first((int[100]){0}); }

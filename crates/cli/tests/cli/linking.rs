@@ -71,11 +71,21 @@ fn damaged_objects_are_refused() {
 
 #[test]
 fn spirv_link_joins_a_library_with_its_user() {
-    let library = "__attribute__((visibility(\"default\"))) float2 turn(float2 v, int by) { return by * v.yx; }";
-    let user = "float2 turn(float2, int);\nkernel void k(global float2 *v) { *v = turn(*v, 3); }";
-    let folder = Folder::with(&[("library.cl", library), ("user.cl", user)]);
-    folder.ok("compile --library library.cl user.cl");
-    folder.shell_ok("spirv-link --target-env vulkan1.2 user.spv library.spv -o linked.spv");
-    folder.module("linked.spv");
-    assert_eq!(folder.shell_ok("tephrite run linked.spv v=1,2"), "v = (6.0, 3.0)\n");
+    let api = "typedef struct { char tag; float2 at; } Dot;\ntypedef struct { uchar c[3]; } Rgb;
+        __attribute__((visibility(\"default\"))) float2 turn(float2 v, int by);
+        __declspec(dllexport) Dot move(Dot dot, int by, Rgb colour);";
+    let library = "float2 turn(float2 v, int by) { return by * v.yx; }
+        Dot move(Dot dot, int by, Rgb colour) { return (Dot){dot.tag + colour.c[by], dot.at + (float)by}; }";
+    let user = "kernel void k(global Dot *dots) {
+        dots[1] = move(dots[0], 2, (Rgb){{10, 20, 30}});
+        dots[0].at = turn(dots[0].at, 3);
+    }";
+    let folder = Folder::with(&[("api.h", api), ("library.cl", library), ("user.cl", user)]);
+    for flags in ["", "-O0", "--target minimal --target-spv 1.5"] {
+        folder.ok(&format!("compile --library -include api.h library.cl user.cl {flags}"));
+        folder.shell_ok("spirv-link --target-env vulkan1.2 user.spv library.spv -o linked.spv");
+        folder.module("linked.spv");
+        let printed = folder.shell_ok("tephrite run linked.spv --global 1 dots=char+float2:5,1,2,0,0,0");
+        assert_eq!(printed, "dots = (5, 6.0, 3.0), (35, 3.0, 4.0)\n");
+    }
 }

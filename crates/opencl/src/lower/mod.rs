@@ -12,6 +12,7 @@ mod entry_points;
 mod expressions;
 mod globals;
 mod jumps;
+mod linkage;
 mod operators;
 mod places;
 mod stage_rules;
@@ -117,6 +118,9 @@ pub(crate) fn lower(parser: &mut Parser, options: &Options) -> Option<ir::Module
         lowering.in_library = matches!(origin, Origin::Library(_));
         lowering.function(function, next);
         next += 1;
+    }
+    if options.library {
+        Lowering::new(parser, options, &mut builder, &mut output, &mut frame).bridge_linked_functions();
     }
 
     let (mut module, context) = (output.module, parser.context());
