@@ -49,7 +49,7 @@ mod typing;
 mod verify;
 
 pub use body::{Body, Construct, ConstructId, Flags, Hint, Instruction, List, Local, Location, Value};
-pub use builder::{Builder, Label, Switch, SwitchCase, Variable};
+pub use builder::{Builder, Label, Switch, SwitchCase, Variable, too_many_merges};
 pub use constant::{Constant, ConstantKind, SpecConstant};
 pub use entry::{ArgumentInfo, EntryPoint, ExecutionMode, HostMember, Kernel, Parameter, ParameterKind};
 pub use liveness::Liveness;

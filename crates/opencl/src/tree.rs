@@ -421,6 +421,8 @@ pub(crate) struct Body {
     /// The parameters come first among the variables from this one on.
     pub first_variable: VariableId,
     pub variable_count: u32,
+    /// Of `break`, `continue`, `goto` and case labels.
+    pub branch_count: u32,
     /// In order.
     pub jumps: Vec<Jump>,
     /// What `aclspv_bratio` says of conditions.

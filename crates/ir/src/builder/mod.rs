@@ -10,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use control::Label;
 pub use switch::{Switch, SwitchCase};
-pub use variables::Variable;
+pub use variables::{Variable, too_many_merges};
 
 use crate::{Body, Effects, Flags, Instruction, List, Location, Op, Pool, Type, Value, fold};
 

@@ -10,6 +10,11 @@
 
 use crate::{Builder, ConstructId, Flags, Op, SourceVariable, Type, Value};
 
+/// Whether so many variables should stay in memory. As values, each may need an operand on each branch.
+pub fn too_many_merges(variables: usize, branches: usize) -> bool {
+    variables.saturating_mul(branches) > 1 << 21
+}
+
 /// A mutable variable. It lasts to the end of the arm that declares it, and starts undefined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Debug)]
 pub struct Variable(pub(super) u32);

@@ -8,7 +8,7 @@ use super::slots::Slots;
 use super::typed;
 use crate::{
     Body, ConstantKind, Flags, FunctionId, GlobalId, GlobalKind, Instruction, Liveness, Module, Op, Pool, Space, Type,
-    TypeKind, Value, class,
+    TypeKind, Value, class, too_many_merges,
 };
 
 /// The largest object that is split, and the most bytes that are copied out of one piece by piece.
@@ -302,10 +302,12 @@ impl Objects {
 
     /// Settles each object's fate, and gives the slots of the promoted ones.
     pub(super) fn decide(&mut self, pool: &Pool, body: &Body, surroundings: &Surroundings) -> Slots {
+        let branches = body.constructs.iter().map(|it| it.breaks.length + it.continues.length).max().unwrap_or(0);
+        let has_room = !too_many_merges(self.list.len(), branches as usize);
         for index in 0..self.list.len() {
             let object = &self.list[index];
             let only_value = self.only_value(pool, body, object);
-            let is_constant = object.usage == Usage::Constant;
+            let is_constant = has_room && object.usage == Usage::Constant;
             self.list[index].fate = match object.shape {
                 _ if object.usage > Usage::Indexed => Fate::Kept,
                 Shape::Typed { global: Some(_), .. } if !object.is_read && object.writes == 0 => Fate::Kept,

@@ -72,6 +72,8 @@ enum Slot {
 struct Frame {
     first_variable: VariableId,
     slots: Vec<Slot>,
+    /// Whether its numbers are too many to be values.
+    is_crowded: bool,
     /// Where an aggregate result goes.
     result: Option<Value>,
     /// What `break` leaves.
@@ -199,6 +201,7 @@ impl<'a> Lowering<'a> {
         let returns_aggregate = self.types.is_aggregate(self.types.signature(function.signature).result);
         self.frame.result = returns_aggregate.then(|| arguments.remove(0));
         self.frame.first_variable = body.first_variable;
+        self.frame.is_crowded = ir::too_many_merges(body.variable_count as usize, body.branch_count as usize);
         self.frame.slots.clear();
         self.frame.slots.resize(body.variable_count as usize, Slot::Memory(Value::ZERO));
         self.prepare_jumps();

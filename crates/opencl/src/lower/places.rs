@@ -61,7 +61,9 @@ impl Lowering<'_> {
         let variable = &self.tree[id];
         self.locate(variable.pos);
         // A `volatile` variable is in memory so that its accesses are kept, which is how programs stop folding.
-        let slot = if variable.address_is_taken || self.types.is_aggregate(variable.ty) || variable.ty.is_volatile() {
+        let needs_memory =
+            variable.address_is_taken || self.types.is_aggregate(variable.ty) || variable.ty.is_volatile();
+        let slot = if needs_memory || self.frame.is_crowded && variable.ty.numeric().is_some() {
             Slot::Memory(self.allocate(variable.ty))
         } else {
             Slot::Variable(self.b.declare(ir_type(variable.ty)))

@@ -46,6 +46,7 @@ pub(super) struct FunctionState {
     pub variables: Vec<u32>,
     pub breakables: Vec<Breakable>,
     pub loop_depth: u16,
+    pub branch_count: u32,
     /// The condition of the `if` or loop whose body is open.
     pub condition: Option<ExprId>,
     pub weights: Vec<(ExprId, Hint)>,
@@ -247,7 +248,8 @@ impl Parser<'_> {
         self.function.early_reads.clear();
         let variable_count = self.tree.variables.len() as u32 - first_variable.0;
         let weights = std::mem::take(&mut self.function.weights);
-        self.tree[id].body = Some(Body { block, first_variable, variable_count, jumps, weights });
+        let branch_count = std::mem::take(&mut self.function.branch_count);
+        self.tree[id].body = Some(Body { block, first_variable, variable_count, branch_count, jumps, weights });
         if std::mem::take(&mut self.function.is_entry_point) {
             self.tree[id].parameters = parameters;
         }

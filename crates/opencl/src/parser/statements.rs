@@ -315,6 +315,7 @@ impl Parser<'_> {
     /// `case` constant-expression (`...` constant-expression)? `:` | `default` `:`
     fn case_label(&mut self) -> Parsed<()> {
         let (is_default, pos) = (self.token.is(kw::DEFAULT), self.advance());
+        self.function.branch_count += 1;
         let mut range = Some((0, 0));
         if !is_default {
             let low = self.integer_constant("a `case` label")?;
@@ -369,6 +370,7 @@ impl Parser<'_> {
     /// (`break` | `continue` | `goto` identifier) `;`
     fn jump_statement(&mut self, keyword: Name) -> Parsed<()> {
         let pos = self.advance();
+        self.function.branch_count += 1;
         let mut targets = self.function.breakables.iter_mut().rev();
         match keyword {
             kw::BREAK => match targets.next() {

@@ -100,3 +100,15 @@ fn lowering_stops_after_too_many_errors() {
     let message = outcome(kernel(&format!("p[0] = sin((float)x); {calls}")));
     assert!(message.is_some_and(|message| message.contains("never defined")));
 }
+
+#[test]
+fn many_variables_and_many_branches_do_not_multiply() {
+    let count = 2000;
+    let body = numbered(count, |index| format!("int v{index} = 0;"))
+        + "switch (x) {"
+        + &numbered(count, |index| format!("case {index}: v{index} = *p; break;"))
+        + "}";
+    let module = compile(&[&kernel(&body)], &Options::default()).0.unwrap();
+    let operands = |body: &tephrite_ir::Body| body.instructions.iter().map(|it| body.args(it).len()).sum::<usize>();
+    assert!(module.functions.iter().map(|function| operands(&function.body)).sum::<usize>() < 20 * count);
+}

@@ -3,6 +3,7 @@
 //! Each function is analysed once, after those that it calls, in terms of its own parameters. An address that is
 //! read from memory or made from an integer can point into any root whose address was ever put there.
 
+use smallvec::SmallVec;
 use tephrite_ir::{
     Body, ConstantKind, Flags, Function, FunctionId, Instruction, Liveness, MemoryAccess, Module, Op, Pool, Query,
     Space, Type, TypeKind, Value,
@@ -212,10 +213,9 @@ impl Analyser<'_> {
     }
 
     fn either(&mut self, values: impl IntoIterator<Item = Value>) -> Point {
-        values.into_iter().fold(NOWHERE, |all, value| {
-            let next = self.point(value);
-            Point { set: self.analysis.sets.union(all.set, next.set), shift: all.shift.min(next.shift) }
-        })
+        let (sets, shifts): (SmallVec<[Set; 2]>, SmallVec<[u32; 2]>) =
+            values.into_iter().map(|value| self.point(value)).map(|point| (point.set, point.shift)).unzip();
+        Point { set: self.analysis.sets.union_of(&sets), shift: shifts.into_iter().fold(EXACT, u32::min) }
     }
 
     fn evaluate(&mut self, instruction: &Instruction) -> Point {
@@ -349,7 +349,7 @@ impl Analyser<'_> {
             Op::Return if args.first().is_some_and(|&result| self.is_address(result)) => {
                 self.note(args[0], Usage::flagged(Usage::PINNED));
                 let set = self.point(args[0]).set;
-                self.facts.returns = self.analysis.sets.union(self.facts.returns, set);
+                self.facts.returns = self.analysis.sets.union_of(&[self.facts.returns, set]);
             }
             Op::Call => self.note_call(FunctionId(instruction.immediate), args),
             _ => {}

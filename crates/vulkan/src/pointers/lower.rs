@@ -301,7 +301,7 @@ impl Frame<'_, '_> {
     /// The roots that the analysis found for an address, and the unit in which to keep its offset.
     fn resolve(&mut self, value: Value) -> (Set, u32) {
         let point = self.program.analysis.facts[self.id].points[value.index().expect("it is an instruction")];
-        let (mut set, mut shift, mut unit) = (Set::Empty, point.shift, EXACT);
+        let (mut sets, mut shift, mut unit) = (SmallVec::<[Set; 2]>::new(), point.shift, EXACT);
         for source in self.program.analysis.sets.members(point.set) {
             let facts = &self.program.analysis.facts[self.id];
             let (own, usage) = match source {
@@ -314,10 +314,10 @@ impl Frame<'_, '_> {
                     (parameter.set, facts.parameters[index as usize])
                 }
             };
-            set = self.program.analysis.sets.union(set, own);
+            sets.push(own);
             unit = unit.min(usage.unit_shift());
         }
-        (set, shift.min(unit))
+        (self.program.analysis.sets.union_of(&sets), shift.min(unit))
     }
 
     fn instruction(&mut self, b: &mut Builder, value: Value, instruction: &Instruction) {

@@ -62,17 +62,20 @@ impl Sets {
         self.members(set).into_iter().map(root).collect()
     }
 
-    pub(super) fn union(&mut self, left: Set, right: Set) -> Set {
-        match (left, right) {
-            (Set::Empty, only) | (only, Set::Empty) => only,
-            _ if left == right => left,
-            _ => self.of(self.members(left).into_iter().chain(self.members(right))),
+    #[inline]
+    pub(super) fn union_of(&mut self, sets: &[Set]) -> Set {
+        let mut filled = sets.iter().copied().filter(|&set| set != Set::Empty);
+        let first = filled.next().unwrap_or_default();
+        if filled.all(|set| set == first) {
+            return first;
         }
+        self.of(sets.iter().flat_map(|&set| self.members(set)).collect::<Members>())
     }
 
     pub(super) fn of(&mut self, sources: impl IntoIterator<Item = Source>) -> Set {
         let mut members: Members = sources.into_iter().collect();
-        members.sort_unstable();
+        // The stable sort is quick on runs that are in order.
+        members.sort();
         members.dedup();
         match members[..] {
             [] => Set::Empty,
@@ -86,9 +89,7 @@ impl Sets {
 
     /// The union of what `replace` gives for each member.
     pub(super) fn substitute(&mut self, set: Set, mut replace: impl FnMut(&mut Self, Source) -> Set) -> Set {
-        self.members(set).into_iter().fold(Set::Empty, |all, source| {
-            let replacement = replace(self, source);
-            self.union(all, replacement)
-        })
+        let parts: SmallVec<[Set; 2]> = self.members(set).into_iter().map(|source| replace(self, source)).collect();
+        self.union_of(&parts)
     }
 }
