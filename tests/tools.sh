@@ -5,19 +5,20 @@
 #     eval "$(tests/tools.sh)"
 #
 # lavapipe, the Vulkan loader and validation layer, SPIRV-Tools and glslc come from conda-forge if micromamba, mamba or
-# conda is installed, and otherwise from Debian and its backports. SwiftShader, clang, csmith and the build
-# tools come from Debian.
+# conda is installed, and otherwise from Debian's backports and its testing release. SwiftShader, clang, csmith, the
+# build tools and, if the system has none, a C++ compiler come from Debian.
 set -euo pipefail
 exec 3>&1 >&2
 
 cache=${TEPHRITE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/tephrite-tools}
 debian=$cache/debian
 libraries=$debian/usr/lib/$(uname -m)-linux-gnu
+release=$(. /etc/os-release && echo "$VERSION_CODENAME")
 mkdir -p "$cache"/{bin,lib,layers,drivers}
 
-backports=()
+preference=()
 apt() {
-  apt-get -qq "${backports[@]}" -o APT::Sandbox::User= -o Debug::NoLocking=1 -o Dir::State::Lists="$cache/apt/lists" \
+  apt-get -qq "${preference[@]}" -o APT::Sandbox::User= -o Debug::NoLocking=1 -o Dir::State::Lists="$cache/apt/lists" \
     -o Dir::Cache="$cache/apt" -o Dir::Etc::SourceList="$cache/apt/sources.list" "$@"
 }
 
@@ -58,14 +59,29 @@ install_lists() {
   apt update
 }
 
-# The lavapipe of a stable release is too old for some of the tests. Apt's own settings stay as they are.
-add_backports() {
-  local release
-  release=$(. /etc/os-release && echo "$VERSION_CODENAME")
-  apt indextargets --format "deb \$(REPO_URI) $release-backports main" "Codename: $release" "Component: main" |
+# from_suite SUITE COMMAND...: runs a command with another suite's packages. Apt's own settings stay as they are.
+from_suite() {
+  local suite=$1 preference
+  shift
+  apt indextargets --format "deb \$(REPO_URI) $suite main" "Codename: $release" "Component: main" |
     sed -n 1p >>"$cache/apt/sources.list"
   apt update
-  backports=(-t "$release-backports")
+  preference=(-t "$suite")
+  "$@"
+  preference=()
+  install_lists
+}
+
+# These need a newer C library than the system's, so they are started by its loader.
+unpack_spirv_tools() {
+  local folder=$cache/testing program loader
+  local lib=$folder/usr/lib/$(uname -m)-linux-gnu
+  unpack "$folder" spirv-tools glslc libshaderc1 libc6 libgcc-s1 libstdc++6
+  loader=$(echo "$lib"/ld-linux*)
+  for program in "$folder"/usr/bin/{spirv-*,glslc}; do
+    printf '#!/usr/bin/env bash\nexec %q --library-path %q %q "$@"\n' "$loader" "$lib" "$program" >"$cache/bin/${program##*/}"
+    chmod +x "$cache/bin/${program##*/}"
+  done
 }
 
 install_vulkan() {
@@ -78,10 +94,9 @@ install_vulkan() {
     ln -sf "$lib/libvulkan.so.1" "$cache/lib"
   else
     prefix=$debian/usr lib=$libraries
-    add_backports
-    unpack_with_dependencies mesa-vulkan-drivers libvulkan1 vulkan-validationlayers spirv-tools glslc
-    backports=()
-    wrap "$prefix"/bin/{spirv-*,glslc}
+    # Those of a stable release are too old for some of the tests.
+    from_suite "$release-backports" unpack_with_dependencies mesa-vulkan-drivers libvulkan1 vulkan-validationlayers
+    from_suite testing unpack_spirv_tools
     ln -sf "$lib"/*.so* "$cache/lib"
   fi
   relocate "$prefix"/share/vulkan/icd.d/lvp_icd*.json "$lib" "$cache/drivers/lavapipe.json"
@@ -107,7 +122,18 @@ install_builders() {
   wrap "$debian"/usr/bin/{cmake,ninja,make}
 }
 
-for part in lists vulkan swiftshader compilers builders; do
+# SPIRV-Cross is in C++. The system's linker finds this compiler's library by LIBRARY_PATH.
+install_cxx() {
+  local version
+  version=$(cc -dumpversion)
+  unpack "$cache/cxx" {g++,gcc,cpp}-"$version" lib{gcc,stdc++}-"$version"-dev libstdc++6
+  ln -sf "$cache/cxx/usr/bin/g++-$version" "$cache/bin/c++"
+  ln -sf "$cache"/cxx/usr/lib/*/libstdc++.so.6 "$cache/lib/libstdc++.so"
+}
+
+parts=(lists vulkan swiftshader compilers builders)
+command -v c++ >/dev/null || parts+=(cxx)
+for part in "${parts[@]}"; do
   if [[ ! -e $cache/.$part ]]; then
     echo "Installing the test tools in $cache: $part"
     "install_$part"
@@ -118,6 +144,7 @@ done
 {
   printf 'export PATH=%q:"$PATH"\n' "$cache/bin"
   printf 'export LD_LIBRARY_PATH=%q${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n' "$cache/lib"
+  [[ ! -e $cache/.cxx ]] || printf 'export LIBRARY_PATH=%q${LIBRARY_PATH:+:$LIBRARY_PATH}\n' "$cache/lib"
   printf 'export VK_DRIVER_FILES=%q\n' "$cache/drivers/lavapipe.json:$cache/drivers/swiftshader.json"
   printf 'export VK_ADD_LAYER_PATH=%q\n' "$cache/layers"
 } >&3
