@@ -5,12 +5,12 @@
 //! extension it exists everywhere, and likewise with no stage. Other words are left to the table that holds them.
 
 use crate::options::Stage;
-use crate::table::{Table, table};
+use crate::table::{Property, Table, table};
 use crate::types::Scalar;
 
 static EXTENSIONS: Table = table!("extensions.txt");
 const WORDS: usize = 4;
-const _: () = assert!(EXTENSIONS.0.len() <= WORDS * 64);
+const _: () = assert!(EXTENSIONS.names.len() <= WORDS * 64);
 
 #[derive(Clone)]
 pub(crate) struct Dialect {
@@ -74,7 +74,9 @@ impl Dialect {
         let (word, bit) = (id as usize / 64, 1 << (id % 64));
         let (row, changes) = (EXTENSIONS.row(id), (self.enabled[word] & bit != 0) != on);
         self.enabled[word] ^= if changes { bit } else { 0 };
-        row.rest.split_ascii_whitespace().fold(changes && row.is("numbers"), |any, implied| self.set(implied, on) | any)
+        row.rest
+            .split_ascii_whitespace()
+            .fold(changes && row.is(Property::Numbers), |any, implied| self.set(implied, on) | any)
     }
 
     pub fn switch_all(&mut self, on: bool) {
@@ -193,9 +195,9 @@ impl Dialect {
         self.computable & scalar.bit() != 0
     }
 
-    /// A member of a bit set of scalars that can only be stored.
-    pub fn first_uncomputable(&self, scalars: u32) -> Option<Scalar> {
-        Scalar::ALL.get((scalars & self.nameable & !self.computable).trailing_zeros() as usize).copied()
+    /// A bit set of the scalars that can be named but not computed with.
+    pub fn only_stored(&self) -> u32 {
+        self.nameable & !self.computable
     }
 
     /// Whether `from` converts implicitly to `to` (GLSL 4.1.10, and the explicit arithmetic types).

@@ -279,6 +279,11 @@ impl Type {
         self.as_scalar().is_some_and(Scalar::is_integer)
     }
 
+    /// A scalar or vector of `int`, `uint` or `float`.
+    pub fn is_basic_number(self) -> bool {
+        self.numeric().is_some_and(|it| it.columns == 1 && matches!(it.scalar, Scalar::I32 | Scalar::U32 | Scalar::F32))
+    }
+
     pub fn is_matrix(self) -> bool {
         self.numeric().is_some_and(|numeric| numeric.columns > 1)
     }
@@ -411,6 +416,7 @@ pub(crate) struct Contents {
     pub special_sizes: bool,
 }
 
+const MAX_SEARCHED_MEMBERS: usize = 32;
 /// Constants with more scalars than this are not folded.
 const MAX_CONSTANT_SCALARS: u64 = 1 << 24;
 
@@ -419,6 +425,8 @@ pub(crate) struct Types {
     kinds: Vec<(Kind, Contents)>,
     interned: FxHashMap<Kind, Type>,
     structs: Vec<Struct>,
+    /// The members of large structures by name. The first of a name counts.
+    member_indices: FxHashMap<(StructId, Name), u32>,
 }
 
 impl Types {
@@ -488,6 +496,18 @@ impl Types {
     pub fn add_struct(&mut self, definition: Struct) -> StructId {
         self.structs.push(definition);
         StructId(self.structs.len() as u32 - 1)
+    }
+
+    /// Where the member of this name is. A large structure is indexed when it is first searched, once it is complete.
+    pub fn member_index(&mut self, id: StructId, name: Name) -> Option<u32> {
+        let members = &self.structs[id.0 as usize].members;
+        if members.len() <= MAX_SEARCHED_MEMBERS {
+            return members.iter().position(|member| member.name == name).map(|index| index as u32);
+        }
+        if !self.member_indices.contains_key(&(id, members[0].name)) {
+            self.member_indices.extend(members.iter().enumerate().rev().map(|(at, it)| ((id, it.name), at as u32)));
+        }
+        self.member_indices.get(&(id, name)).copied()
     }
 
     pub fn struct_ids(&self) -> impl Iterator<Item = StructId> + use<> {

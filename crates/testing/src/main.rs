@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use tephrite_testing::differential::{self, Batch, Origin};
+use tephrite_testing::shaders::TIMED;
 use tephrite_testing::{failures_folder, serve_if_worker, workers};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -58,6 +59,7 @@ fn shaders(arguments: &[String]) -> Result {
     let [list] = arguments else { return Err("expected a file of tasks".into()) };
     let tasks: Vec<String> = std::fs::read_to_string(list)?.lines().map(String::from).collect();
     let (mut counts, mut failed) = (std::collections::BTreeMap::<String, usize>::new(), 0);
+    let mut ratios = Vec::new();
     workers::distribute(&tasks, 1, |task, verdict| {
         let name = task.split('\t').nth(1).unwrap_or(task);
         let verdict = match verdict {
@@ -68,10 +70,24 @@ fn shaders(arguments: &[String]) -> Result {
                 return println!("{name}: FAILED: {report}");
             }
         };
-        println!("{name}: {verdict}");
+        let times = verdict.strip_prefix(TIMED).and_then(|times| times.split_once(' '));
+        match times.and_then(|(ours, theirs)| ours.parse::<f64>().ok().zip(theirs.parse::<f64>().ok())) {
+            Some((ours, theirs)) => {
+                println!("{name}: {:.2} ms against {:.2}, {:.2}", ours * 1e3, theirs * 1e3, ours / theirs);
+                ratios.push(ours / theirs);
+            }
+            None => println!("{name}: {verdict}"),
+        }
         *counts.entry(verdict.split(':').next().unwrap_or("").into()).or_default() += 1;
     });
     counts.iter().for_each(|(verdict, count)| println!("{count}: {verdict}"));
+    ratios.sort_by(f64::total_cmp);
+    if let [least, .., most] = ratios[..] {
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let [low, median, high] = [1, 5, 9].map(|tenths| ratios[ratios.len() * tenths / 10]);
+        println!("time against glslc -O: geometric mean {mean:.3}, median {median:.3}");
+        println!("least {least:.2}, 10th percentile {low:.2}, 90th {high:.2}, most {most:.2}");
+    }
     if failed > 0 { Err(format!("{failed} differ").into()) } else { Ok(()) }
 }
 

@@ -90,8 +90,10 @@ impl Process {
         let mut command = Command::new("prlimit");
         command.arg(format!("--data={}", 4u64 << 30)).arg(std::env::current_exe().expect("a program knows its path"));
         command.args(std::env::args_os().skip(1)).env(WORKER, "1").stdin(Stdio::piped()).stdout(Stdio::piped());
-        // What a driver has cached says nothing about whether it still compiles a module.
-        command.env("MESA_SHADER_CACHE_DISABLE", "true");
+        // What a driver has cached says nothing about whether it still compiles a module. Timing names a cache.
+        if std::env::var_os("MESA_SHADER_CACHE_DIR").is_none() {
+            command.env("MESA_SHADER_CACHE_DISABLE", "true");
+        }
         // By default the layer falls silent about a rule after a few messages, and later tasks would pass.
         let mut process = command.env("VK_LAYER_DUPLICATE_MESSAGE_LIMIT", "0").spawn().expect("a worker starts");
         let (output, (sender, lines)) = (process.stdout.take().expect("the output is piped"), mpsc::channel());

@@ -98,6 +98,12 @@ const COMMANDS: &[Command] = &[
         run: glsl::run,
     },
     Command {
+        name: "glsl-time",
+        arguments: "MANIFEST SOURCES [NAME...]",
+        purpose: "Time compute and fragment shaders on lavapipe, beside the modules of glslc -O",
+        run: glsl::time,
+    },
+    Command {
         name: "install-c",
         arguments: "PREFIX [--profile PROFILE]",
         purpose: "Build and install the C libraries, their header, and their pkg-config and CMake files",
@@ -137,7 +143,10 @@ const COMMANDS: &[Command] = &[
 
 /// Runs a command of another package, so that only those who use it build its dependencies.
 fn delegate(package: &str, command: &str, arguments: &[String]) -> Result {
-    let mut cargo = std::process::Command::new(env!("CARGO"));
+    delegate_with(&mut std::process::Command::new(env!("CARGO")), package, command, arguments)
+}
+
+fn delegate_with(cargo: &mut std::process::Command, package: &str, command: &str, arguments: &[String]) -> Result {
     cargo.args(["run", "--quiet", "--package", package, "--manifest-path"]).arg(workspace().join("Cargo.toml"));
     if cargo.args(["--", command]).args(arguments).status()?.success() {
         Ok(())

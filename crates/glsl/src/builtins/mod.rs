@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use tephrite_spirv::grammar::{Entry, ExtendedSet, Kind, OPCODES};
 
 use crate::qualifiers::{Storage, flag};
-use crate::table::{Row, Table, table};
+use crate::table::{Property, Row, Table, table};
 use crate::tree::Variable;
 use crate::type_names;
 use crate::types::{Family, Parametric, Scalar, Size, Type, Types};
@@ -252,7 +252,7 @@ impl Signature {
                 | Form::Bits
                 | Form::Texture
         );
-        let writes = parameters.iter().flatten().any(|parameter| parameter.1 == Mode::Out) || row.is("writes");
+        let writes = parameters.iter().flatten().any(|parameter| parameter.1 == Mode::Out) || row.is(Property::Writes);
         Self {
             row,
             result: result.map_or(Pattern::Any, |text| Pattern::parse(text, types)),
@@ -300,17 +300,16 @@ mod tests {
             for word in row.section.split_ascii_whitespace().filter(|word| word.starts_with(char::is_uppercase)) {
                 assert!(Dialect::knows(word), "{word} above {}", row.name);
             }
-            row.marked('+').for_each(|name| _ = enumerant(Kind::Capability, name));
+            row.capabilities().for_each(|name| _ = enumerant(Kind::Capability, name));
         }
         for signature in FUNCTIONS.all().map(|row| Signature::parse(row, &mut types)) {
             if signature.form != Form::Operator && signature.recipe.starts_with(char::is_uppercase) {
                 Scalar::ALL.into_iter().for_each(|scalar| _ = signature.instruction(scalar));
             }
         }
-        for row in VARIABLES
-            .all()
-            .filter(|row| matches!(row.word(0), "in" | "out" | "field") && !row.is("user") && !row.is("private"))
-        {
+        for row in VARIABLES.all().filter(|row| {
+            matches!(row.word(0), "in" | "out" | "field") && !row.is(Property::User) && !row.is(Property::Private)
+        }) {
             let first = 1 + usize::from(row.word(0) == "field");
             named_type(&mut types, row.word(first));
             enumerant(Kind::BuiltIn, row.word(first + 1));

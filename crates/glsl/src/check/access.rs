@@ -46,10 +46,10 @@ impl Parser<'_> {
         }
         let ty = self.ty(base);
         if let Some(id) = self.shader.types.structure(ty) {
-            let members = &self.shader.types[id].members;
-            if let Some(index) = members.iter().position(|member| member.name == name) {
-                return self.member_node(base, index as u32, span);
+            if let Some(index) = self.shader.types.member_index(id, name) {
+                return self.member_node(base, index, span);
             }
+            let members = &self.shader.types[id].members;
             let suggestion = nearest(self.text(name), members.iter().map(|member| self.text(member.name)));
             let help = suggestion.map(|suggestion| format!("did you mean `{suggestion}`?"));
             self.error(span, format!("{} has no member {}", self.spell(ty), self.quoted(name))).help = help;

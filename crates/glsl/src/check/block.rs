@@ -1,6 +1,6 @@
 //! Interface blocks (GLSL 4.3.9 and 4.4.5), and buffer references.
 
-use tephrite_source::{Name, Span};
+use tephrite_source::{Name, Span, Warning};
 use tephrite_spirv::Version;
 
 use super::interface::defaults_index;
@@ -11,6 +11,8 @@ use crate::parse::Parser;
 use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{Scope, Variable, VariableId};
 use crate::types::{Kind, Member, Struct, StructId, Type};
+
+const MISALIGNED_OFFSET: Warning = Warning::on("misaligned-offset");
 
 /// What follows a block's members.
 pub(crate) struct Instance {
@@ -46,7 +48,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_builtin_block(&self, id: StructId) -> bool {
-        self.shader.types[id].name.is_some_and(|name| crate::builtins::VARIABLES.id(self.text(name)).is_some())
+        self.shader.types[id].name.is_some_and(|name| self.is_builtin_name(name))
     }
 
     pub fn close_block(
@@ -73,6 +75,9 @@ impl Parser<'_> {
                 defaults_index(storage).filter(|_| !qualifiers.has(flag::PUSH_CONSTANT | flag::SHADER_RECORD));
             let inherited = defaults.map_or(0, |index| self.checks.defaults[index].flags);
             [flag::PACKING, flag::MATRIX_ORDER].into_iter().for_each(|group| qualifiers.default_to(inherited, group));
+            if !qualifiers.has(flag::PACKING | flag::PUSH_CONSTANT) {
+                qualifiers.flags |= flag::IMPLIED_PACKING;
+            }
             let is_uniform_buffer = storage == Storage::Uniform && !qualifiers.has(flag::PUSH_CONSTANT);
             qualifiers.default_to(if is_uniform_buffer { flag::STD140 } else { flag::STD430 }, flag::PACKING);
             if is_uniform_buffer && qualifiers.has(flag::STD430) {
@@ -262,6 +267,7 @@ impl Parser<'_> {
     pub(super) fn check_offsets(&mut self, measurer: &Measurer, id: StructId) {
         let types = &self.shader.types;
         let Some(layout) = types[id].block.as_ref().and_then(|block| Layout::of(block.flags)) else { return };
+        let is_implied = types[id].block.as_ref().is_some_and(|block| block.has(flag::IMPLIED_PACKING));
         let placed = measurer.members(types, id, layout).zip(&types[id].members);
         let mut placed: Vec<_> = placed
             .map(|((offset, extent), member)| (offset, extent, member.qualifiers.get(Key::Offset), member.span))
@@ -270,7 +276,12 @@ impl Parser<'_> {
         let mut end = 0;
         for (offset, extent, stated, span) in placed {
             if stated.is_some_and(|stated| u64::from(stated) % extent.align != 0) {
-                self.error(span, format!("this member's offset must be a multiple of {}", extent.align));
+                let message = format!("this member's offset must be a multiple of {}", extent.align);
+                // glslang checks only the blocks that state their layout, and moves the members of others.
+                match is_implied {
+                    true => self.warn(MISALIGNED_OFFSET, span, format!("{message}, and becomes {offset}")),
+                    false => self.reject(span, message),
+                }
             }
             self.ensure(offset >= end, span, "this member overlaps another");
             end = offset.saturating_add(extent.size);

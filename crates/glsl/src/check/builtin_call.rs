@@ -7,7 +7,7 @@ use crate::builtins::texture::{Action, Role, Variant};
 use crate::builtins::{Form, LAYOUTS, Mode};
 use crate::parse::{Parser, keywords};
 use crate::qualifiers::{Key, Precision, Storage, flag};
-use crate::table::Row;
+use crate::table::{Property, Row};
 use crate::tree::{BinaryOp, ExprId, ExprKind, SignatureId, UnaryOp};
 use crate::types::{Dimension, Image, ImageClass, Scalar, Size, Type};
 
@@ -108,14 +108,14 @@ impl Parser<'_> {
         if self.shader[id].form == Form::Derivative {
             self.checks.first_derivative.get_or_insert(span);
         }
-        if row.is("in_main") {
+        if row.is(Property::InMain) {
             let state = self.function.as_ref().filter(|state| self.shader[state.id].name == keywords::MAIN);
             demand(
                 state.is_some_and(|state| state.conditions == 0 && state.returns == 0),
                 "must be in `main`, outside any control flow and before any `return`",
             )?;
         }
-        if row.is("interlock") {
+        if row.is(Property::Interlock) {
             demand(
                 self.checks.interlocks.len() == usize::from(row.name.starts_with("end")),
                 "must be called once, with `begin` before `end`",
@@ -143,7 +143,7 @@ impl Parser<'_> {
         self.require(span, "a subgroup operation on this type", availability);
         let last = arguments.last().and_then(|&last| self.shader.value(last));
         demand(
-            !row.is("clustered") || last.is_some_and(|size| size[0].is_power_of_two()),
+            !row.is(Property::Clustered) || last.is_some_and(|size| size[0].is_power_of_two()),
             "needs a cluster size that is a power of two",
         )?;
         let needs_constant = row.name.ends_with("Broadcast") && self.options.spirv_version < Version::V1_5;

@@ -7,7 +7,7 @@ use super::scope::Meaning;
 use crate::builtins::{self, LAYOUTS, VARIABLES};
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Precision, Qualifiers, Storage, flag};
-use crate::table::Row;
+use crate::table::{Property, Row};
 use crate::tree::{ExprId, ExprKind, Scope, Variable, VariableId};
 use crate::types::{Kind, Member, Scalar, Size, Struct, StructId, Type};
 
@@ -16,32 +16,41 @@ fn storage_named(word: &str) -> Storage {
 }
 
 impl Parser<'_> {
+    pub(super) fn is_builtin_name(&self, name: Name) -> bool {
+        let text = self.text(name);
+        text.starts_with("gl_") && VARIABLES.id(text).is_some()
+    }
+
     /// What a name means. `None` is a built-in that this shader may not use, which has been reported.
     #[inline]
     pub(super) fn meaning_or_builtin(&mut self, name: Name, span: Span) -> Option<Meaning> {
         match self.scopes.meaning(name) {
-            Meaning::None if VARIABLES.id(self.text(name)).is_some() => self.declare_builtin(name, span),
+            Meaning::None if self.is_builtin_name(name) => self.declare_builtin(name, span),
             meaning => Some(meaning),
         }
     }
 
     fn builtin_qualifiers(&self, row: Row, storage: Storage) -> Qualifiers {
-        if row.is("private") {
+        if row.is(Property::Private) {
             return Qualifiers { storage: Storage::Private, precision: Precision::High, ..Qualifiers::default() };
         }
-        let is_medium = self.shader.dialect.es && row.is("medium");
+        let is_medium = self.shader.dialect.es && row.is(Property::Medium);
         let mut qualifiers = Qualifiers {
             storage,
             precision: if is_medium { Precision::Medium } else { Precision::High },
             ..Qualifiers::default()
         };
-        for (property, flag) in
-            [("patch", flag::PATCH), ("per_primitive", flag::PER_PRIMITIVE), ("per_view", flag::PER_VIEW)]
-        {
+        for (property, flag) in [
+            (Property::Patch, flag::PATCH),
+            (Property::PerPrimitive, flag::PER_PRIMITIVE),
+            (Property::PerView, flag::PER_VIEW),
+        ] {
             qualifiers.flags |= if row.is(property) { flag } else { 0 };
         }
-        qualifiers
-            .set(if row.is("user") { Key::Location } else { Key::BuiltIn }, if row.is("user") { 0 } else { row.id });
+        qualifiers.set(
+            if row.is(Property::User) { Key::Location } else { Key::BuiltIn },
+            if row.is(Property::User) { 0 } else { row.id },
+        );
         qualifiers
     }
 
@@ -66,8 +75,8 @@ impl Parser<'_> {
             }
             direction @ ("in" | "out") => {
                 let ty = match () {
-                    _ if row.is("ballot") => Type::scalar(Scalar::U64),
-                    _ if row.is("transposed") => Type::matrix(Scalar::F32, 3, 4),
+                    _ if row.is(Property::Ballot) => Type::scalar(Scalar::U64),
+                    _ if row.is(Property::Transposed) => Type::matrix(Scalar::F32, 3, 4),
                     _ => builtins::named_type(&mut self.shader.types, row.word(1)),
                 };
                 let qualifiers = self.builtin_qualifiers(row, storage_named(direction));
@@ -85,7 +94,7 @@ impl Parser<'_> {
             }
             _ => {
                 let capabilities =
-                    row.marked('+').map(|name| builtins::enumerant(grammar::Kind::Capability, name).value());
+                    row.capabilities().map(|name| builtins::enumerant(grammar::Kind::Capability, name).value());
                 self.shader.requests.capabilities.extend(capabilities);
                 if row.rest.contains("PrimitiveCulling") {
                     self.require(span, "this flag", "EXT_ray_flags_primitive_culling");
@@ -116,8 +125,9 @@ impl Parser<'_> {
 
     /// The members that a built-in block has in this shader.
     fn builtin_members(&mut self, block: &str, storage: Storage, span: Span) -> Vec<Member> {
-        let is_here =
-            |row: &Row| self.shader.dialect.allows(row.section) && (storage == Storage::Out || !row.is("output"));
+        let is_here = |row: &Row| {
+            self.shader.dialect.allows(row.section) && (storage == Storage::Out || !row.is(Property::Output))
+        };
         let rows: Vec<Row> = VARIABLES.rows(block).filter(is_here).collect();
         let member = |row: Row| Member {
             name: self.preprocessor.context.names.intern(row.word(1)),

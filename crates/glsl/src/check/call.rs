@@ -153,12 +153,35 @@ impl Parser<'_> {
         std::iter::successors(last, |&id| self.shader[id].overload)
     }
 
+    /// The shader's own function that takes just these types.
+    pub(super) fn exact_overload(&self, name: Name, types: impl Iterator<Item = Type>) -> Option<FunctionId> {
+        let last = self.overloads(name).next()?;
+        match self.shader[last].overload {
+            Some(_) => self.checks.overloaded.get(&(name, types.collect())).copied(),
+            None => self.parameter_types(last).eq(types).then_some(last),
+        }
+    }
+
+    pub(super) fn parameter_types(&self, id: FunctionId) -> impl Iterator<Item = Type> {
+        self.shader[id].parameters().map(|parameter| self.shader[parameter].ty)
+    }
+
     pub fn check_call(&mut self, name: Name, arguments: &mut [ExprId], span: Span) -> ExprId {
         if !matches!(self.scopes.meaning(name), Meaning::None | Meaning::Function(_)) {
             return self.invalid(span, format!("{} is not a function", self.quoted(name)));
         }
         if self.any_error(arguments) {
             return self.silent_error(span);
+        }
+        if let Some(id) = self.exact_overload(name, arguments.iter().map(|&argument| self.ty(argument))) {
+            for (argument, parameter) in arguments.iter_mut().zip(self.shader[id].parameters()) {
+                *argument = self.pass(*argument, self.shader[parameter].ty, Mode::of(&self.shader[parameter]));
+            }
+            return if self.any_error(arguments) {
+                self.silent_error(span)
+            } else {
+                self.user_call(id, arguments, span)
+            };
         }
         let mut found = std::mem::take(&mut self.checks.candidates.0);
         for id in self.overloads(name).filter(|&id| self.shader[id].parameters.len as usize == arguments.len()) {
@@ -193,9 +216,7 @@ impl Parser<'_> {
             types.map(|ty| self.spell(ty).replace('`', "")).collect::<Vec<_>>().join(", ")
         };
         let given = list(&mut arguments.iter().map(|&argument| self.ty(argument)));
-        let describe = |id: FunctionId| {
-            (self.shader[id].span, list(&mut self.shader[id].parameters().map(|id| self.shader[id].ty)))
-        };
+        let describe = |id: FunctionId| (self.shader[id].span, list(&mut self.parameter_types(id)));
         let declared: Vec<_> = self.overloads(name).take(4).map(describe).collect();
         if declared.is_empty() && self.builtin_overloads(name).len == 0 {
             if self.available_row(&FUNCTIONS, &text, span).is_none() && FUNCTIONS.id(&text).is_none() {

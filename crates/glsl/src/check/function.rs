@@ -94,10 +94,7 @@ impl Parser<'_> {
         }
         self.check_prototype(&prototype);
         let Prototype { name, span, result, qualifiers, parameters, instruction, hint } = prototype;
-        let same_types = |&id: &FunctionId| {
-            self.shader[id].parameters().map(|id| self.shader[id].ty).eq(parameters.iter().map(|p| p.ty))
-        };
-        let earlier = self.overloads(name).find(same_types);
+        let earlier = self.exact_overload(name, parameters.iter().map(|parameter| parameter.ty));
         if let Some(id) = earlier {
             let function = &self.shader[id];
             let passing = |p: &Variable| (Mode::of(p), p.qualifiers.precision, p.qualifiers.has(flag::CONST));
@@ -142,6 +139,9 @@ impl Parser<'_> {
             is_callback: false,
             overload,
         });
+        for id in overload.into_iter().flat_map(|earlier| [earlier, id]) {
+            self.checks.overloaded.insert((name, self.parameter_types(id).collect()), id);
+        }
         // A prototype inside a function declares the same function as one outside.
         if overload.is_none() && (self.function.is_none() || self.scopes.meaning(name) != Meaning::None) {
             self.declare(name, Meaning::Function(id), span);

@@ -6,7 +6,7 @@ use crate::builtins::{self, LAYOUTS, VARIABLES};
 use crate::options::Stage;
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Precision, Qualifiers, Storage, flag};
-use crate::table::Row;
+use crate::table::{Property, Row};
 use crate::tree::{Special, SpecialSource, Variable, VariableId};
 use crate::types::{Scalar, Size, Type};
 
@@ -43,7 +43,7 @@ impl Parser<'_> {
     /// Whether an input or output is an array with an element for each vertex or primitive.
     pub(super) fn is_arrayed(&self, qualifiers: &Qualifiers) -> bool {
         let built_in = qualifiers.get(Key::BuiltIn).map(|row| VARIABLES.row(row));
-        built_in.is_none_or(|row| row.word(0) == "block" || row.is("indices"))
+        built_in.is_none_or(|row| row.word(0) == "block" || row.is(Property::Indices))
             && match (self.stage(), qualifiers.storage) {
                 (Stage::Geometry | Stage::TessellationControl | Stage::TessellationEvaluation, Storage::In)
                 | (Stage::TessellationControl, Storage::Out) => !qualifiers.has(flag::PATCH),
@@ -63,7 +63,8 @@ impl Parser<'_> {
     pub(super) fn arrayed_length(&self, qualifiers: &Qualifiers) -> Option<u32> {
         let vertices = |on_output| self.mode_in_group("primitive", on_output)?.word(4).parse::<u32>().ok();
         let layout = &self.shader.layout;
-        let indices = qualifiers.get(Key::BuiltIn).map(|row| VARIABLES.row(row)).filter(|row| row.is("indices"));
+        let indices =
+            qualifiers.get(Key::BuiltIn).map(|row| VARIABLES.row(row)).filter(|row| row.is(Property::Indices));
         match (self.stage(), qualifiers.storage) {
             _ if !self.is_arrayed(qualifiers) => None,
             (Stage::Geometry, _) => vertices(false),
@@ -264,7 +265,9 @@ impl Parser<'_> {
                 Storage::Out
             };
             match key {
-                Key::Mode if !LAYOUTS.row(value).is("variable") => self.add_mode(LAYOUTS.row(value), storage, span),
+                Key::Mode if !LAYOUTS.row(value).is(Property::Variable) => {
+                    self.add_mode(LAYOUTS.row(value), storage, span)
+                }
                 _ if storage != direction || key == Key::Mode => {
                     self.reject(span, "this layout cannot stand alone here")
                 }

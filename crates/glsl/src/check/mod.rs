@@ -31,10 +31,13 @@ use crate::constant::{self, Folded};
 use crate::dialect::Dialect;
 use crate::parse::{MAX_NESTING, Parser};
 use crate::qualifiers::{Flags, Precision, Qualifiers, Storage, flag};
-use crate::table::{Row, Table};
-use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, List, Special, SpecialId, SpecialSource, UnaryOp, VariableId};
+use crate::table::{Property, Row, Table};
+use crate::tree::{
+    BinaryOp, Expr, ExprId, ExprKind, FunctionId, List, Special, SpecialId, SpecialSource, UnaryOp, VariableId,
+};
 use crate::types::{Scalar, Size, Type};
 
+type ParameterTypes = SmallVec<[Type; 6]>;
 type SpecialKey = (std::mem::Discriminant<ExprKind>, Type, SmallVec<[u64; 8]>);
 
 /// Past this many, constants that double one another are left to run time.
@@ -47,6 +50,8 @@ pub(crate) type Arguments = SmallVec<[ExprId; 8]>;
 pub(crate) struct Checks {
     /// The signatures of each built-in function that was named, and the generation for which they were read.
     overloads: NameMap<(u32, List)>,
+    /// The shader's own functions that share their name with another, by the types of their parameters.
+    overloaded: FxHashMap<(Name, ParameterTypes), FunctionId>,
     /// Operations on specialization constants, by their operator, type and operands.
     specials: FxHashMap<SpecialKey, SpecialId>,
     constant_ids: FxHashMap<u32, Span>,
@@ -77,7 +82,7 @@ impl Parser<'_> {
     /// The first row called `name` that the shader may use. If there are only others, says what they need.
     pub fn available_row(&mut self, table: &Table, name: &str, span: Span) -> Option<Row> {
         let dialect = &self.shader.dialect;
-        let retired = |row: &Row| row.is("before420") && dialect.version >= 420;
+        let retired = |row: &Row| row.is(Property::Before420) && dialect.version >= 420;
         let found = table.rows(name).find(|row| dialect.allows(row.section) && !retired(row));
         if found.is_none() {
             let nearest = table.rows(name).min_by_key(|row| !dialect.in_stage(row.section))?;
@@ -305,10 +310,17 @@ impl Parser<'_> {
     }
 
     /// Reports a type that the shader may store but not compute with.
+    #[inline]
     fn require_arithmetic(&mut self, ty: Type, span: Span) {
-        let scalars = self.shader.types.contents(ty).scalars;
-        if let Some(scalar) = self.shader.dialect.first_uncomputable(scalars) {
-            self.require(span, &format!("this use of {}", self.spell(ty)), Dialect::arithmetic_availability(scalar));
+        let only_stored = self.shader.dialect.only_stored();
+        if only_stored != 0 && self.shader.types.contents(ty).scalars & only_stored != 0 {
+            self.refuse_arithmetic(ty, only_stored, span);
         }
+    }
+
+    #[cold]
+    fn refuse_arithmetic(&mut self, ty: Type, only_stored: u32, span: Span) {
+        let scalar = Scalar::ALL[(self.shader.types.contents(ty).scalars & only_stored).trailing_zeros() as usize];
+        self.require(span, &format!("this use of {}", self.spell(ty)), Dialect::arithmetic_availability(scalar));
     }
 }

@@ -81,6 +81,10 @@ impl Parser<'_> {
         }
         self.check_readable(left);
         self.check_readable(right);
+        // Most operators join two numbers of one type, and nothing below would change that.
+        if a == b && matches!(op, Add | Subtract | Multiply | Divide) && a.is_basic_number() {
+            return self.node(ExprKind::Binary(op, left, right), a, span);
+        }
         if self.shader.types.reference(a).or(self.shader.types.reference(b)).is_some() {
             return self.reference_arithmetic(op, token, left, right);
         }

@@ -57,6 +57,15 @@ impl Scopes {
         }
     }
 
+    /// Keeps one entry for each type in a scope, so that the list stays short.
+    fn set_precision(&mut self, key: Type, precision: Precision) {
+        let first = self.marks.last().map_or(0, |mark| mark.1);
+        match self.precisions[first..].iter_mut().find(|entry| entry.0 == key) {
+            Some(entry) => entry.1 = precision,
+            None => self.precisions.push((key, precision)),
+        }
+    }
+
     pub(super) fn meaning(&self, name: Name) -> Meaning {
         self.bindings.get(name).meaning
     }
@@ -126,7 +135,7 @@ impl Parser<'_> {
         }
         let names = &self.preprocessor.context.names;
         let declared = (0..names.count() as u32).map(Name).filter(|&name| self.scopes.meaning(name) != Meaning::None);
-        let built_in = FUNCTIONS.0.words().chain(VARIABLES.0.words()).map(|word| -> &str { word });
+        let built_in = FUNCTIONS.names.words().chain(VARIABLES.names.words()).map(|word| -> &str { word });
         let suggestion = match text.as_str() {
             "gl_VertexID" => Some("gl_VertexIndex"),
             "texture1D" | "texture2D" | "texture3D" | "textureCube" => Some("texture"),
@@ -198,7 +207,7 @@ impl Parser<'_> {
 
     pub fn declare_default_precision(&mut self, ty: Type, precision: Precision, span: Span) {
         match self.precision_key(ty).filter(|&key| key == ty || ty.image().is_some()) {
-            Some(key) => self.scopes.precisions.push((key, precision)),
+            Some(key) => self.scopes.set_precision(key, precision),
             None => self.reject(span, "only `float`, `int` and opaque types have a default precision"),
         }
     }

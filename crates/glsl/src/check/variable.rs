@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tephrite_source::{Name, Span};
 
 use super::scope::Meaning;
-use crate::builtins::{LAYOUTS, VARIABLES};
+use crate::builtins::LAYOUTS;
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Qualifiers, Storage, flag};
 use crate::tree::{ExprId, ExprKind, Scope, Special, SpecialSource, Variable, VariableId};
@@ -18,13 +18,9 @@ impl Parser<'_> {
     /// What holds for the members of both structures and blocks.
     pub(super) fn check_members(&mut self, members: &[Member], span: Span) {
         self.ensure(members.len() <= MAX_MEMBERS, span, "this has more than SPIR-V's limit of 16383 members");
-        let mut names = FxHashSet::default();
+        let mut names = FxHashSet::with_capacity_and_hasher(members.len(), Default::default());
         for member in members {
-            self.ensure(
-                members.len() == 1 || names.insert(member.name),
-                member.span,
-                "there is already a member of this name",
-            );
+            self.ensure(names.insert(member.name), member.span, "there is already a member of this name");
             self.ensure(member.ty != Type::VOID, member.span, "a member cannot be `void`");
             self.check_inner_sizes(member.ty, member.span);
         }
@@ -64,7 +60,7 @@ impl Parser<'_> {
     pub fn declare_variable(&mut self, mut variable: Variable, initializer: Option<ExprId>) -> Option<VariableId> {
         let (name, span) = (variable.name?, variable.span);
         if variable.scope == Scope::Global
-            && VARIABLES.id(self.text(name)).is_some()
+            && self.is_builtin_name(name)
             && !variable.qualifiers.gives(Key::Decoration)
             && !(self.shader.dialect.has("EXT_spirv_intrinsics") && variable.qualifiers.has(flag::CONST))
         {

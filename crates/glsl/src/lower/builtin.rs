@@ -11,6 +11,7 @@ use super::{Lowering, Values};
 use crate::builtins::{Form, Mode, Signature};
 use crate::layout::Layout;
 use crate::qualifiers::Storage;
+use crate::table::Property;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Scalar, Type};
 
@@ -168,13 +169,13 @@ impl<'a> Lowering<'a> {
             return known;
         }
         let ((set, entry), row) = (signature.instruction(scalar), signature.row);
-        if row.is("interlock") {
+        if row.is(Property::Interlock) {
             self.need(capability::FragmentShaderPixelInterlockEXT);
         }
         self.need_entry(entry);
-        let effects = if row.is("writes") {
+        let effects = if row.is(Property::Writes) {
             Effects::Writes
-        } else if row.is("reads") {
+        } else if row.is(Property::Reads) {
             Effects::Reads
         } else {
             Effects::Pure
@@ -232,7 +233,7 @@ impl<'a> Lowering<'a> {
             let scalar = if is_exponent { Scalar::I32 } else { call.scalar };
             outputs.push((place, *ty, self.shader.types.scalar_of(first).map(|_| scalar)));
         }
-        if call.signature.row.is("reversed") {
+        if call.signature.row.is(Property::Reversed) {
             outputs.reverse();
         }
         let mut types: SmallVec<[ir::Type; 2]> =

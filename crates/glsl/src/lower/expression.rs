@@ -8,6 +8,7 @@ use super::{Lowering, location};
 use crate::builtins::{Form, VARIABLES};
 use crate::constant;
 use crate::qualifiers::{Key, flag};
+use crate::table::Property;
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Scope, SpecialSource};
 use crate::types::{Family, Scalar, Type};
 
@@ -140,7 +141,7 @@ impl Lowering<'_> {
             return place;
         }
         let (stored, ty) = (self.load(&place), self.ty(source.ty));
-        let is_ballot = source.qualifiers.get(Key::BuiltIn).is_some_and(|row| VARIABLES.row(row).is("ballot"));
+        let is_ballot = source.qualifiers.get(Key::BuiltIn).is_some_and(|row| VARIABLES.row(row).is(Property::Ballot));
         let value = if is_ballot { self.ballot_as_integer(stored) } else { self.pure(op::Transpose, ty, &[stored]) };
         self.temporary(value, source.ty)
     }

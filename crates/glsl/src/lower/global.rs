@@ -9,6 +9,7 @@ use super::{Lowering, location};
 use crate::builtins::{self, VARIABLES};
 use crate::options::Stage;
 use crate::qualifiers::{Flags, Key, Qualifiers, Storage, flag};
+use crate::table::Property;
 use crate::tree::{ExprKind, Scope, SpirvId, SpirvOperand, Variable, VariableId};
 use crate::types::{ImageClass, Member, Scalar, Type};
 
@@ -322,7 +323,7 @@ impl Lowering<'_> {
         if let Some(row) = qualifiers.get(Key::BuiltIn).filter(|_| self.shader.types.block(ty).is_none()) {
             self.need_builtin(row);
             let row = VARIABLES.row(row);
-            if row.is("ballot") || row.is("transposed") {
+            if row.is(Property::Ballot) || row.is(Property::Transposed) {
                 ty = crate::type_names::parse(row.word(1)).unwrap_or(ty);
             }
             if self.is_volatile_builtin(Self::builtin_of(row.id).value()) {

@@ -30,11 +30,11 @@ use tephrite_spirv::{Version, capability, source_language};
 
 use self::place::Place;
 use crate::builtins;
-use crate::layout::Measurer;
+use crate::layout::{Layout, Measurer};
 use crate::options::Options;
 use crate::table::Row;
-use crate::tree::{FunctionId, Shader};
-use crate::types::Type;
+use crate::tree::{FunctionId, Shader, VariableId};
+use crate::types::{Scalar, StructId, Type};
 
 type Values = SmallVec<[Value; 8]>;
 
@@ -47,25 +47,27 @@ struct Lowering<'a> {
     /// The first thing that could not be lowered.
     error: Option<(Span, String)>,
     measurer: Measurer,
+    /// Where the members lie of the structures that are reached through references.
+    offsets: FxHashMap<(StructId, Layout), Vec<u64>>,
     types: FxHashMap<(Type, types::Variety), ir::Type>,
-    blocks: FxHashMap<crate::types::StructId, ir::Type>,
+    blocks: FxHashMap<StructId, ir::Type>,
     /// Blocks whose members are still to be filled in.
-    unfilled_blocks: Vec<(crate::types::StructId, usize)>,
+    unfilled_blocks: Vec<(StructId, usize)>,
     /// Where each variable lives, once it is declared or first used.
     places: Vec<Option<Place>>,
     /// The module's variable for each global that has one so far.
-    globals: FxHashMap<crate::tree::VariableId, global::Declared>,
+    globals: FxHashMap<VariableId, global::Declared>,
     /// The heaps of resources and of samplers, once they are used.
     heaps: [Option<Value>; 2],
-    held_structs: FxHashMap<(crate::types::StructId, crate::layout::Layout), heap::Held>,
-    initial_values: FxHashMap<crate::tree::VariableId, Value>,
+    held_structs: FxHashMap<(StructId, Layout), heap::Held>,
+    initial_values: FxHashMap<VariableId, Value>,
     specials: Vec<Value>,
     /// Constant aggregates, by their type and the offset of their scalars.
     aggregates: FxHashMap<(Type, u32), Value>,
     /// The variables that hold constants which are indexed at run time.
     tables: FxHashMap<Value, Value>,
     /// The instruction of a built-in function's row, for a scalar type.
-    intrinsics: FxHashMap<(u32, crate::types::Scalar), ir::Intrinsic>,
+    intrinsics: FxHashMap<(u32, Scalar), ir::Intrinsic>,
     tuples: FxHashMap<SmallVec<[ir::Type; 2]>, ir::Type>,
     functions: Vec<call::Plan>,
     /// Functions that the module needs and does not have yet.
@@ -93,11 +95,12 @@ pub(crate) fn module(shader: &Shader, names: &Names, options: &Options) -> Resul
         },
         error: None,
         measurer: Measurer::new(options.hlsl_offsets),
-        types: FxHashMap::default(),
+        types: FxHashMap::with_capacity_and_hasher(28, Default::default()),
+        offsets: FxHashMap::default(),
         blocks: FxHashMap::default(),
         unfilled_blocks: Vec::new(),
         places: vec![None; shader.variables.len()],
-        globals: FxHashMap::default(),
+        globals: FxHashMap::with_capacity_and_hasher(shader.globals.len(), Default::default()),
         heaps: [None; 2],
         held_structs: FxHashMap::default(),
         initial_values: FxHashMap::default(),
@@ -150,7 +153,7 @@ impl Lowering<'_> {
 
     /// Declares the capabilities that a row of a table names.
     fn need_row(&mut self, row: Row) {
-        row.marked('+').for_each(|name| self.need(builtins::enumerant(Kind::Capability, name).value()));
+        row.capabilities().for_each(|name| self.need(builtins::enumerant(Kind::Capability, name).value()));
     }
 
     /// Declares what the grammar says an instruction or enumerant needs.

@@ -28,12 +28,23 @@ enum Lanes {
     Dynamic(Value),
 }
 
+/// The indices that lead from a root to a part of it.
+#[derive(Default)]
+struct Path(SmallVec<[Value; 4]>);
+
+impl Clone for Path {
+    /// Places are cloned at every use of a variable, and `SmallVec` would go value by value.
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Place {
     pub root: Root,
     /// What an untyped pointer at the root is taken to point to.
     pub view: Option<ir::Type>,
-    path: SmallVec<[Value; 4]>,
+    path: Path,
     lanes: Lanes,
     /// The type at the end of the path, and how the memory holds it.
     pub ty: Type,
@@ -51,7 +62,7 @@ pub(super) struct Place {
 
 impl Place {
     pub fn new(root: Root, ty: Type, stored: ir::Type, class: u32) -> Self {
-        let (path, lanes) = (SmallVec::new(), Lanes::All);
+        let (path, lanes) = (Path::default(), Lanes::All);
         Self {
             root,
             view: None,
@@ -73,7 +84,7 @@ impl Place {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.path.is_empty() && matches!(self.lanes, Lanes::All)
+        self.path.0.is_empty() && matches!(self.lanes, Lanes::All)
     }
 
     pub fn is_swizzled(&self) -> bool {
@@ -174,7 +185,7 @@ impl Lowering<'_> {
         place.ty = ty;
         match place.root {
             Root::Value(value) => place.root = Root::Value(self.extract(value, constant)),
-            _ => place.path.push(index),
+            _ => place.path.0.push(index),
         }
     }
 
@@ -184,7 +195,8 @@ impl Lowering<'_> {
         let member = &types[id].members[index as usize];
         let layout = types[id].block.as_ref().map_or(place.layout, |block| Layout::of(block.flags));
         if let Some(layout) = layout.filter(|_| place.class == storage_class::PhysicalStorageBuffer) {
-            place.realign(self.measurer.members(types, id, layout).nth(index as usize).map_or(0, |member| member.0));
+            let measure = || self.measurer.members(types, id, layout).map(|member| member.0).collect();
+            place.realign(self.offsets.entry((id, layout)).or_insert_with(measure)[index as usize]);
         }
         place.layout = layout.map(|layout| layout.of_member(member));
         place.qualifiers |= member.qualifiers.flags;
@@ -230,7 +242,7 @@ impl Lowering<'_> {
             let by_rows = place.ty.is_matrix() && layout.row_major;
             place.realign(if by_rows { 1 } else { stride.wrapping_mul(constant.unwrap_or(1)) });
         }
-        if place.path.is_empty() && constant.is_none() {
+        if place.path.0.is_empty() && constant.is_none() {
             self.need_descriptor_indexing(place, element, nonuniform);
         }
         self.step(place, index, element);
@@ -314,10 +326,10 @@ impl Lowering<'_> {
     /// The pointer to the end of a place's path.
     fn path_pointer(&mut self, place: &Place) -> Value {
         match place.root {
-            Root::Pointer(root) if place.path.is_empty() => root,
-            Root::Pointer(root) if let Some(view) = place.view => self.untyped_access(view, root, &place.path),
+            Root::Pointer(root) if place.path.0.is_empty() => root,
+            Root::Pointer(root) if let Some(view) = place.view => self.untyped_access(view, root, &place.path.0),
             Root::Pointer(root) => {
-                let operands: Values = [root].into_iter().chain(place.path.iter().copied()).collect();
+                let operands: Values = [root].into_iter().chain(place.path.0.iter().copied()).collect();
                 let ty = self.b.pointer_type(place.class, place.stored);
                 self.b.emit_with(Op::Access, ty, 0, Self::access_flags(place), &operands)
             }
@@ -388,9 +400,11 @@ impl Lowering<'_> {
 
     /// Loads what is at the end of the path, or with `value` stores it.
     fn transfer(&mut self, place: &Place, value: Option<Value>) -> Value {
-        let mut operands: Values = [self.path_pointer(place)].into_iter().chain(value).collect();
+        let mut operands = Values::new();
+        operands.push(self.path_pointer(place));
+        operands.extend_from_slice(value.as_slice());
         if place.class != storage_class::Function {
-            operands.extend(self.memory_operands(place, value.is_some()));
+            operands.extend_from_slice(&self.memory_operands(place, value.is_some()));
         }
         let flags = match place.qualifiers & flag::VOLATILE {
             1.. if !place.is_private() && place.class != storage_class::UniformConstant => Flags::VOLATILE,
@@ -405,22 +419,22 @@ impl Lowering<'_> {
 
     /// What is at the end of the path, before any lanes are selected.
     fn load_path(&mut self, place: &Place) -> Value {
-        let stored = match place.root {
-            Root::Value(value) => value,
-            Root::Variable(variable) => {
-                let whole = self.b.get(variable);
-                return place
-                    .path
-                    .iter()
-                    .fold(whole, |value, &index| self.extract(value, self.b.scalar_bits(index).unwrap_or(0) as u32));
-            }
-            Root::Pointer(_) if self.is_copied_by_parts(place) => return self.load_parts(place),
-            Root::Pointer(_) if place.view.is_some() => {
-                let pointer = self.path_pointer(place);
-                self.instruction(op::Load, ir::Effects::Pure, place.stored, &[pointer])
-            }
-            Root::Pointer(_) => self.transfer(place, None),
-        };
+        let stored =
+            match place.root {
+                Root::Value(value) => value,
+                Root::Variable(variable) => {
+                    let whole = self.b.get(variable);
+                    return place.path.0.iter().fold(whole, |value, &index| {
+                        self.extract(value, self.b.scalar_bits(index).unwrap_or(0) as u32)
+                    });
+                }
+                Root::Pointer(_) if self.is_copied_by_parts(place) => return self.load_parts(place),
+                Root::Pointer(_) if place.view.is_some() => {
+                    let pointer = self.path_pointer(place);
+                    self.instruction(op::Load, ir::Effects::Pure, place.stored, &[pointer])
+                }
+                Root::Pointer(_) => self.transfer(place, None),
+            };
         self.change_variety(stored, place.ty, place.variety(), Variety::Plain)
     }
 
@@ -505,8 +519,8 @@ impl Lowering<'_> {
         };
         match place.root {
             Root::Variable(variable) => {
-                let old = if place.path.is_empty() { whole } else { self.b.get(variable) };
-                let new = self.replace_part(old, &place.path, whole);
+                let old = if place.path.0.is_empty() { whole } else { self.b.get(variable) };
+                let new = self.replace_part(old, &place.path.0, whole);
                 self.b.set(variable, new);
             }
             Root::Pointer(_) if self.is_copied_by_parts(place) => self.store_parts(place, whole),

@@ -239,7 +239,8 @@ impl Lowering<'_> {
         let layout = if let Variety::Stored(layout) = variety { Some(layout) } else { None };
         let offsets: Vec<u64> = layout
             .map_or(Vec::new(), |layout| self.measurer.members(types, id, layout).map(|member| member.0).collect());
-        let mut definition = StructType { name: self.name(source.name), ..StructType::default() };
+        let members = Vec::with_capacity(source.members.len());
+        let mut definition = StructType { name: self.name(source.name), members, ..StructType::default() };
         for (index, member) in source.members.iter().enumerate() {
             let layout = layout.map(|layout| layout.of_member(member));
             let mut decorations = self.member_decorations(member, source.block.as_ref());

@@ -277,6 +277,9 @@ impl Parser<'_> {
 fn literal(spelling: &[u8], es: bool) -> Result<(Scalar, u64), String> {
     let unknown =
         |suffix: &[u8]| format!("`{}` is not a suffix of this kind of number", String::from_utf8_lossy(suffix));
+    if let &[digit @ b'0'..=b'9'] = spelling {
+        return Ok((Scalar::I32, (digit - b'0').into()));
+    }
     match parse_number(spelling)? {
         Number::Integer(integer) => {
             let scalar = match integer.suffix {

@@ -8,6 +8,7 @@ use super::keywords::{self, Word};
 use super::{Parse, Parser};
 use crate::builtins::LAYOUTS;
 use crate::qualifiers::{Flags, Key, Precision, Qualifiers, Storage, flag};
+use crate::table::Property;
 use crate::tree::ExprId;
 
 const UNKNOWN_ATTRIBUTE: Warning = Warning::on("unknown-attributes");
@@ -80,8 +81,8 @@ impl Parser<'_> {
     fn layout_word(&mut self, all: &mut Qualifiers) -> Parse<()> {
         let (name, span) = self.any_word()?;
         let value = if self.eat(TokenKind::Equal) { Some(self.nested(Self::conditional)?) } else { None };
-        let lower_case = self.text(name).bytes().map(|byte| byte.to_ascii_lowercase());
-        let lower_case: smallvec::SmallVec<[u8; 48]> = lower_case.collect();
+        let mut lower_case = smallvec::SmallVec::<[u8; 48]>::from_slice(self.text(name).as_bytes());
+        lower_case.make_ascii_lowercase();
         let word = str::from_utf8(&lower_case).unwrap_or("");
         let Some(row) = self.available_row(&LAYOUTS, word, span) else {
             if LAYOUTS.id(word).is_none() {
@@ -106,7 +107,11 @@ impl Parser<'_> {
                 all.flags = all.flags & !replaced.unwrap_or(0) | new;
             }
             ("format", None) => {
-                self.ensure(!self.shader.dialect.es || row.is("es"), span, "ESSL does not have this image format");
+                self.ensure(
+                    !self.shader.dialect.es || row.is(Property::Es),
+                    span,
+                    "ESSL does not have this image format",
+                );
                 all.set(Key::Format, row.id);
             }
             (_, None) => all.set(Key::Mode, row.id),

@@ -95,7 +95,7 @@ impl Parser<'_> {
     /// members: `{` (qualifiers type_specifier name array_sizes (`,` name array_sizes)* `;`)+ `}`
     pub(super) fn members(&mut self) -> Parse<Vec<Member>> {
         self.expect(TokenKind::LeftBrace)?;
-        let mut members = Vec::new();
+        let mut members = Vec::with_capacity(8);
         loop {
             let read = self.recovering(|parser| parser.member_declaration(&mut members));
             if self.eat(TokenKind::RightBrace) {

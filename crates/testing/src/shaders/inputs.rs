@@ -190,16 +190,34 @@ impl Inputs {
         Ok(Self { launches, members, first_members: first_members(&module) })
     }
 
-    pub fn run(&self, program: &Program, words: &[u32]) -> Result<Results, String> {
-        let own = first_members(&tephrite::spirv::reflect(words).map_err(|error| error.to_string())?);
-        let aliases: Vec<_> =
-            self.first_members.iter().filter_map(|(slot, name)| Some((name, own.get(slot)?))).collect();
-        let mut results = Results { outputs: Vec::new(), has_news: false };
-        for (job, before) in &self.launches {
-            let mut job = job.clone();
-            for (name, _) in &mut job.arguments {
-                *name = aliases.iter().find(|it| it.0 == name).map_or(&*name, |it| it.1).clone();
+    /// Makes each launch cover at least `count` work-items, or draw `count` pixels.
+    pub fn enlarge(&mut self, count: u32) {
+        for (job, _) in &mut self.launches {
+            match job.range.global[..] {
+                [_, _] => job.range = Range::new(&[count.isqrt(); 2]),
+                _ => job.range.global[0] = job.range.global[0].max(count),
             }
+        }
+    }
+
+    /// The launches, with the names that a module has for their arguments.
+    pub fn jobs(&self, words: &[u32]) -> Result<Vec<Job>, String> {
+        let aliases = self.aliases(words)?;
+        let mut jobs: Vec<Job> = self.launches.iter().map(|launch| launch.0.clone()).collect();
+        for (name, _) in jobs.iter_mut().flat_map(|job| &mut job.arguments) {
+            *name = aliases.iter().find(|it| it.0 == name).map_or(&*name, |it| &it.1).clone();
+        }
+        Ok(jobs)
+    }
+
+    fn aliases(&self, words: &[u32]) -> Result<Vec<(&String, String)>, String> {
+        let mut own = first_members(&tephrite::spirv::reflect(words).map_err(|error| error.to_string())?);
+        Ok(self.first_members.iter().filter_map(|(slot, name)| Some((name, own.remove(slot)?))).collect())
+    }
+
+    pub fn run(&self, program: &Program, words: &[u32]) -> Result<Results, String> {
+        let (aliases, mut results) = (self.aliases(words)?, Results { outputs: Vec::new(), has_news: false });
+        for (job, (_, before)) in self.jobs(words)?.iter().zip(&self.launches) {
             let outcome = job.run(std::slice::from_ref(program)).map_err(|error| error.to_string())?;
             let mut names: Vec<&str> = outcome.outputs().collect();
             names.sort_unstable();

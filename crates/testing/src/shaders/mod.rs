@@ -5,6 +5,7 @@
 
 mod generator;
 mod inputs;
+mod timing;
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -23,6 +24,9 @@ use crate::{Driver, output_of, validate};
 pub const GENERATED: &str = "glsl-generated/";
 /// Starts a task that compares one file. Its path and flags follow, after tabs.
 pub const FILE: &str = "glsl-file\t";
+/// Starts a task like [`FILE`] that times the shader. It answers with [`TIMED`], then our seconds and glslc's.
+pub const TIMING: &str = "glsl-timing\t";
+pub const TIMED: &str = "timed: ";
 /// What a task answers if the results are equal, and the shader wrote something.
 pub const EQUAL: &str = "equal";
 
@@ -47,6 +51,10 @@ impl Bench {
         if let Some(words) = task.strip_prefix(FILE) {
             let words: Vec<String> = words.split('\t').map(String::from).collect();
             return Some(self.compare(words[0].as_ref(), &words[1..], &[&["-O"]], inputs::SIZES, folder));
+        }
+        if let Some(words) = task.strip_prefix(TIMING) {
+            let words: Vec<String> = words.split('\t').map(String::from).collect();
+            return Some(timing::compare(self.device(), words[0].as_ref(), &words[1..], folder));
         }
         let (start, end) = task.strip_prefix(GENERATED)?.split_once("..")?;
         let verdicts = (start.parse().ok()?..end.parse().ok()?).map(|seed| self.generated(seed, folder));
@@ -87,11 +95,7 @@ impl Bench {
         folder: &Path,
     ) -> Verdict {
         let scratch = Scratch::new(folder)?;
-        let glslc = |level: &str| {
-            let bytes = output_of(Command::new("glslc").args(flags).args([level, "-o", "-"]).arg(path), &[])?;
-            tephrite::spirv::from_bytes(&bytes).map_err(|error| error.to_string())
-        };
-        let theirs = glslc("-O0")?;
+        let theirs = glslc(path, flags, &["-O0"])?;
         if validate(&theirs).is_err() {
             return Ok(NO_ORACLE.into());
         }
@@ -127,6 +131,11 @@ impl Bench {
         }
         Ok(if expected.has_news { EQUAL } else { "writes nothing on these inputs" }.into())
     }
+}
+
+fn glslc(path: &Path, flags: &[String], more: &[&str]) -> Result<Vec<u32>, String> {
+    let bytes = output_of(Command::new("glslc").args(flags).args(more).args(["-o", "-"]).arg(path), &[])?;
+    tephrite::spirv::from_bytes(&bytes).map_err(|error| error.to_string())
 }
 
 fn compile(path: &Path, flags: &[String], more: &[&str]) -> Result<Vec<u32>, String> {

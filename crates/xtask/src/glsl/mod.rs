@@ -146,17 +146,33 @@ pub fn run(arguments: &[String]) -> Result {
             let first: u64 = first.parse()?;
             (first..first + count.parse::<u64>()?).map(|seed| format!("glsl-generated/{seed}..{}", seed + 1)).collect()
         }
-        _ => {
-            let runs =
-                |program: &Program| program.path.extension().is_some_and(|stage| stage == "comp" || stage == "frag");
-            let task =
-                |program: Program| format!("glsl-file\t{}\t{}", program.path.display(), program.flags.join("\t"));
-            programs(arguments)?.into_iter().filter(runs).map(task).collect()
-        }
+        _ => tasks("glsl-file", arguments)?,
     };
+    perform(&tasks, &mut Command::new(env!("CARGO")))
+}
+
+/// Times shaders on lavapipe as both compilers optimize them.
+pub fn time(arguments: &[String]) -> Result {
+    // lavapipe compiles a fragment shader within its first draw, unless its cache has the code.
+    let cache = tempfile::tempdir()?;
+    let mut cargo = Command::new(env!("CARGO"));
+    perform(
+        &tasks("glsl-timing", arguments)?,
+        cargo.env("MESA_SHADER_CACHE_DIR", cache.path()).env("LP_NUM_THREADS", "0"),
+    )
+}
+
+/// A task of `tephrite-testing` for each compute and fragment shader.
+fn tasks(kind: &str, arguments: &[String]) -> Result<Vec<String>> {
+    let runs = |program: &Program| program.path.extension().is_some_and(|stage| stage == "comp" || stage == "frag");
+    let task = |program: Program| format!("{kind}\t{}\t{}", program.path.display(), program.flags.join("\t"));
+    Ok(programs(arguments)?.into_iter().filter(runs).map(task).collect())
+}
+
+fn perform(tasks: &[String], cargo: &mut Command) -> Result {
     let list = tempfile::NamedTempFile::new()?;
     std::fs::write(&list, tasks.join("\n"))?;
-    crate::delegate("tephrite-testing", "shaders", &[list.path().to_string_lossy().into_owned()])
+    crate::delegate_with(cargo, "tephrite-testing", "shaders", &[list.path().to_string_lossy().into_owned()])
 }
 
 /// Times the library beside naga, on those shaders that naga takes once they are preprocessed.

@@ -1,0 +1,58 @@
+//! Times a shader as tephrite and `glslc -O` compile it, on seeded inputs that grow until it has work to do.
+
+use std::path::Path;
+use std::time::Duration;
+
+use tephrite_run::{Device, Job, Program};
+
+use super::inputs::Inputs;
+use super::{REFUSED, TIMED, compile, glslc};
+use crate::differential::Scratch;
+use crate::workers::{Verdict, doing};
+
+/// The least time of this many counts, since other work on the machine only ever adds to it.
+const ROUNDS: usize = 9;
+/// How much longer than its smallest launch one must take, for the driver's own costs not to matter.
+const LONG_ENOUGH: Duration = Duration::from_micros(500);
+
+/// The least time of each module's job. They take turns.
+fn least_times(sides: &[(Program, Vec<u32>)], inputs: &Inputs, rounds: usize) -> Result<Vec<Duration>, String> {
+    let jobs = sides.iter().map(|side| Ok(inputs.jobs(&side.1)?.remove(0))).collect::<Result<Vec<Job>, String>>()?;
+    let mut least = vec![Duration::MAX; sides.len()];
+    for side in (0..sides.len()).cycle().take(rounds * sides.len()) {
+        let outcome = jobs[side].run(std::slice::from_ref(&sides[side].0)).map_err(|error| error.to_string())?;
+        least[side] = least[side].min(outcome.report.time);
+    }
+    Ok(least)
+}
+
+pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) -> Verdict {
+    let scratch = Scratch::new(folder)?;
+    // Without `-g` there would be no names to give arguments by.
+    let theirs = glslc(path, flags, &["-O", "-g", "-fpreserve-bindings"])?;
+    let ours = compile(path, flags, &["-O"])?;
+    let draws = path.extension().is_some_and(|stage| stage == "frag");
+    let measure = || {
+        doing("glslc's module or ours");
+        let load =
+            |words: &Vec<u32>| Ok((Program::new(device, words).map_err(|error| error.to_string())?, words.clone()));
+        let sides = [&theirs, &ours].into_iter().map(load).collect::<Result<Vec<_>, String>>()?;
+        let smallest = Inputs::of(&theirs, &[&[1]], &scratch.0)?;
+        let idle = least_times(&sides, &smallest, ROUNDS)?;
+        for size in (2..=8).map(|step| 1u32 << (2 * step)) {
+            let mut inputs = Inputs::of(&theirs, &[&[if draws { 1 } else { size.into() }]], &scratch.0)?;
+            inputs.enlarge(if draws { 16 * size } else { size });
+            // A draw includes the driver's look at its cache of code, which must be small beside the rest.
+            let enough = idle[0] + LONG_ENOUGH.max(2 * idle[0]);
+            if least_times(&sides[..1], &inputs, 3)?[0] >= enough {
+                let busy = least_times(&sides, &inputs, ROUNDS)?;
+                if busy[0] >= enough && busy[1] > idle[1] {
+                    let [theirs, ours] = [0, 1].map(|side| (busy[side] - idle[side]).as_secs_f64());
+                    return Ok(format!("{TIMED}{ours} {theirs}"));
+                }
+            }
+        }
+        Ok("has too little to do on these inputs".into())
+    };
+    measure().or_else(|cause: String| Ok(format!("{REFUSED}: {}", cause.lines().next().unwrap_or(""))))
+}
