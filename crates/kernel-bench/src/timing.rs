@@ -1,20 +1,21 @@
 //! Runs two modules on one case, checks that they agree, and times them in turn.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use rustix::time::{ClockId, clock_gettime};
 use tephrite_run::{Argument, Buffer, ChannelOrder, ChannelType, Device, Image, ImageFormat, ImageKind, Program};
 
 use crate::Result;
 use crate::cases::{Case, Data, Element};
 
 /// The least time of several counts, since other work on the machine only ever adds to it.
-const PIPELINES: usize = 5;
+const PIPELINES: usize = 6;
 const LAUNCHES_PER_PIPELINE: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Times {
     pub run: Duration,
-    /// How much longer a module's first launch takes than a later one. Some drivers compile only then.
+    /// How much more CPU time a module's first launch takes than a later one. Some drivers compile only then.
     pub pipeline: Duration,
 }
 
@@ -27,25 +28,33 @@ pub fn compare(device: &Device, case: &Case, modules: [&[u32]; 2], tolerance: f6
     });
     let (output, element, length) = result.ok_or("no argument is a result")?;
     let [mut run, mut first, mut later] = [[Duration::MAX; 2]; 3];
-    for _ in 0..PIPELINES {
-        let (mut programs, mut results) = (Vec::new(), Vec::new());
-        for (module, first) in modules.iter().zip(&mut first) {
+    for round in 0..PIPELINES {
+        let (mut programs, mut results) = (Vec::new(), [Vec::new(), Vec::new()]);
+        // The second finds the driver's compiler in the caches, so they take turns.
+        for side in [round % 2, 1 - round % 2] {
             output.write(0, &vec![0; length])?;
-            let start = Instant::now();
-            let program = Program::new(device, module)?;
-            program.launch(case.kernel, &arguments, &case.range)?;
-            *first = start.elapsed().min(*first);
-            programs.push(program);
-            results.push(output.read()?);
+            let program = Program::new(device, modules[side])?;
+            let start = cpu_time();
+            if let Some(fault) = program.launch(case.kernel, &arguments, &case.range)?.failed_checks.pop() {
+                return Err(fault.into());
+            }
+            first[side] = (cpu_time() - start).min(first[side]);
+            programs.push((side, program));
+            results[side] = output.read()?;
         }
         check(element, &results[0], &results[1], tolerance)?;
-        for side in (0..2 * LAUNCHES_PER_PIPELINE).map(|turn| turn % 2) {
-            let start = Instant::now();
-            run[side] = programs[side].launch(case.kernel, &arguments, &case.range)?.time.min(run[side]);
-            later[side] = start.elapsed().min(later[side]);
+        for &(side, ref program) in programs.iter().cycle().take(2 * LAUNCHES_PER_PIPELINE) {
+            let start = cpu_time();
+            run[side] = program.launch(case.kernel, &arguments, &case.range)?.time.min(run[side]);
+            later[side] = (cpu_time() - start).min(later[side]);
         }
     }
     Ok([0, 1].map(|side| Times { run: run[side], pipeline: first[side].saturating_sub(later[side]) }))
+}
+
+/// Of all this process's threads, which are also the driver's.
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
 }
 
 fn argument(device: &Device, data: &Data) -> Result<Argument> {
@@ -77,7 +86,9 @@ fn check(element: Element, ours: &[u8], theirs: &[u8], tolerance: f64) -> Result
     let allowed = if matches!(element, Element::Exact) { 0.0 } else { tolerance * largest };
     let agree = |index: &usize| (ours[*index] - theirs[*index]).abs() <= allowed;
     match (0..ours.len()).find(|index| !agree(index)) {
-        Some(index) => Err(format!("result {index} is {} but clspv's is {}", ours[index], theirs[index]).into()),
+        Some(index) => {
+            Err(format!("result {index} is {} but the other module's is {}", ours[index], theirs[index]).into())
+        }
         None => Ok(()),
     }
 }
