@@ -287,6 +287,8 @@ immediates! {
         SamplerMask,
         /// `[sampler]`: a [`Type::SAMPLER`](crate::Type::SAMPLER) like it, but with normalized coordinates.
         NormalizedSampler,
+        /// `[address]`: the number among [`Pool::printf_formats`] of the string literal that it points to.
+        StringId,
     }
 }
 
@@ -369,6 +371,11 @@ impl Intrinsic {
     /// A pure instruction of `GLSL.std.450` that works lane by lane.
     pub const fn glsl(opcode: u16) -> Self {
         Self { set: InstructionSet::Glsl, lanewise: true, ..Self::core(opcode, Effects::Pure) }
+    }
+
+    /// Whether it is one of SPIR-V's `OpGroupNonUniform` instructions.
+    pub(crate) fn crosses_subgroup(&self) -> bool {
+        self.set == InstructionSet::Core && matches!(self.opcode, 333..=366 | 4431)
     }
 
     pub const fn needing(mut self, capability: u32) -> Self {

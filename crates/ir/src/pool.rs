@@ -113,11 +113,26 @@ impl Pool {
         GlobalId(self.globals.len() as u32 - 1)
     }
 
+    /// Gives the number by which a `printf` record names it.
+    pub fn add_printf_format(&mut self, format: PrintfFormat) -> u32 {
+        self.printf_formats.push(format);
+        self.printf_formats.len() as u32 - 1
+    }
+
     pub fn global(&self, id: GlobalId) -> &Global {
         &self.globals[id.0 as usize]
     }
 
     /// The index of an intrinsic, which is the immediate of the instructions that carry it.
+    /// The start of each global, and each other place in one that is a constant.
+    pub fn known_places(&self) -> impl Iterator<Item = (GlobalId, i32)> {
+        let inner = self.constants.iter().filter_map(|constant| match constant.kind {
+            crate::ConstantKind::Global { id, offset: offset @ 1.. } => Some((id, offset)),
+            _ => None,
+        });
+        (0..self.globals.len() as u32).map(|id| (GlobalId(id), 0)).chain(inner)
+    }
+
     pub fn intern_intrinsic(&mut self, intrinsic: Intrinsic) -> u32 {
         *self.intrinsic_ids.entry(intrinsic).or_insert_with(|| {
             self.intrinsics.push(intrinsic);

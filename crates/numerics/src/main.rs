@@ -18,13 +18,14 @@ fn in_workspace(path: &str) -> PathBuf {
 
 fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
     let (mut samples, mut wanted_device, mut flags, mut formats) = (None, None, String::new(), Vec::new());
-    let mut functions: Vec<&Function> = Vec::new();
+    let (mut functions, mut relaxed): (Vec<&Function>, _) = (Vec::new(), false);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or_else(|| format!("{argument} needs a value"));
         match argument.as_str() {
             "--samples" => samples = Some(value()?.parse::<usize>()?),
             "--device" => wanted_device = Some(value()?),
             "--flags" => flags = value()?,
+            "relaxed" => relaxed = true,
             word => {
                 let known = formats.len() + functions.len();
                 formats.extend(Format::ALL.into_iter().filter(|format| format.name() == word));
@@ -35,10 +36,11 @@ fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
             }
         }
     }
+    let has_every_table = formats.is_empty() && !relaxed;
     let is_full =
-        samples.is_none() && wanted_device.is_none() && flags.is_empty() && formats.is_empty() && functions.is_empty();
-    if formats.is_empty() {
-        formats = vec![Format::Float, Format::Double, Format::Half];
+        samples.is_none() && wanted_device.is_none() && flags.is_empty() && has_every_table && functions.is_empty();
+    if has_every_table {
+        (formats, relaxed) = (vec![Format::Float, Format::Double, Format::Half], true);
     }
     if functions.is_empty() {
         functions = FUNCTIONS.iter().collect();
@@ -60,6 +62,10 @@ fn accuracy(mut arguments: impl Iterator<Item = String>) -> Result {
         let samples = samples.unwrap_or(if format == Format::Float { 1 << 24 } else { 1 << 20 });
         println!("{}", format.name());
         sweep.add(format, &functions, &subjects, samples, |row| println!("{row}"))?;
+    }
+    if relaxed {
+        println!("relaxed");
+        sweep.add_relaxed(&functions, &subjects, samples.unwrap_or(1 << 24), |row| println!("{row}"))?;
     }
     if is_full {
         let page = fs::read_to_string(in_workspace(PAGE))?;

@@ -1,6 +1,6 @@
 //! A seeded sample of the accuracy sweep, on both drivers.
 
-use tephrite_numerics::accuracy::{Callable, FUNCTIONS, Format, Input, Subject, Sweep};
+use tephrite_numerics::accuracy::{FUNCTIONS, Format, Input, Subject, Sweep};
 use tephrite_testing::{Driver, Rig};
 
 fn is_within_its_bounds(format: Format) {
@@ -30,7 +30,15 @@ fn double_is_within_its_bounds() {
     is_within_its_bounds(Format::Double);
 }
 
-/// OpenCL gives most relaxed functions a formula instead of a bound, so this asks only for ten right bits.
+#[test]
+fn relaxed_float_is_within_its_bounds() {
+    let rig = Rig::new();
+    let (mut sweep, subjects) = (Sweep::default(), Driver::ALL.map(|driver| Subject::new(rig.device(driver))));
+    sweep.add_relaxed(&Vec::from_iter(FUNCTIONS), &subjects, 1 << 14, |_| {}).unwrap();
+    assert!(sweep.faults.is_empty(), "over the bound:\n{}", sweep.faults.join("\n"));
+}
+
+/// OpenCL gives many relaxed functions a formula instead of a bound, so this asks only for ten right bits.
 #[test]
 fn relaxed_functions_are_near_on_everyday_arguments() {
     let rig = Rig::new();

@@ -2,7 +2,7 @@
 
 #define ATOMIC_INTEGERS (int, true, S) (uint, true, U) (long, int64_atomics, S) (ulong, int64_atomics, U)
 #define ATOMIC_TYPES (int, true) (uint, true) (float, true) (long, int64_atomics) (ulong, int64_atomics) \
-    (double, int64_atomics)
+    (double, int64_atomics) (half, float_atomics)
 #define ATOMIC_ARITHMETIC (add, Add) (sub, Sub) (and, And) (or, Or) (xor, Xor) (min, ${SIGN}Min) (max, ${SIGN}Max)
 
 // The functions of OpenCL 1.x order nothing.
@@ -26,7 +26,7 @@ when (HAS_OLD_FORM) inline T ${PREFIX}_$NAME(A volatile T *p) { return atom_$STE
 // Those of C11 have three forms: plain, with an order, and with an order and a scope.
 
 #define C11_UPDATES \
-    (T, NEEDS, SIGN): ATOMIC_INTEGERS (float, true, F) (double, int64_atomics, F), \
+    (T, NEEDS, SIGN): ATOMIC_INTEGERS (float, true, F) (double, int64_atomics, F) (half, float_atomics, F), \
     (NAME, OP, FOR_FLOATS): (exchange, Exchange, true) (fetch_add, Add, false) (fetch_sub, Sub, false) \
         (fetch_and, And, false) (fetch_or, Or, false) (fetch_xor, Xor, false) (fetch_add, FAdd, float_atomics) \
         (fetch_min, ${SIGN}Min, float_atomics) (fetch_max, ${SIGN}Max, float_atomics), \
@@ -40,7 +40,7 @@ T atomic_${NAME}_explicit(A volatile atomic_$T *p, T value, uint order) = UPDATE
 template <C11_UPDATES> when (HAS_UPDATE)
 T atomic_${NAME}_explicit(A volatile atomic_$T *p, T value, uint order, uint scope) = UPDATE;
 
-#define FLOAT_ATOMICS (T, NEEDS): (float, true) (double, int64_atomics), A: SHARED
+#define FLOAT_ATOMICS (T, NEEDS): (float, true) (double, int64_atomics) (half, true), A: SHARED
 
 template <FLOAT_ATOMICS> when (NEEDS && float_atomics)
 inline T atomic_fetch_sub(A volatile atomic_$T *p, T value) { return atomic_fetch_add(p, -value); }

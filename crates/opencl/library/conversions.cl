@@ -26,13 +26,13 @@ TO convert_${TO}_sat$R(FROM x) = call(__saturate_$D);
 template <(R, ROUND): (rte, rint) (rtp, ceil) (rtn, floor), TO: gen(INTEGERS), E: FLOATS, FROM = like(E, TO)>
 inline TO convert_${TO}_sat_$R(FROM x) { return convert_${TO}_sat(ROUND(x)); }
 
-// Devices round twice here: through `float`, and through a signed integer.
+// Devices round twice here, through `float`.
 template <R: _ _rte, N: _ WIDTHS>
 inline half$N convert_half$N$R(double$N x) { return as_half$N(convert_ushort$N(__half_bits_rte(x))); }
-template <N: _ WIDTHS>
-inline float$N convert_float${N}_rte(uint$N x) {
-    return convert_float$N(x >> 16) * 0x1p16f + convert_float$N(x & 0xffffu);
-}
+
+// The back end sees to this rounding unless math is relaxed.
+template <N: _ WIDTHS> when (relaxed_math)
+inline float$N convert_float${N}_rte(uint$N x) { return convert_float$N(x & ~0xffu) + convert_float$N(x & 0xffu); }
 
 template <R: _ _rte, TO: gen(FLOATS), E: NUMBERS, FROM = like(E, TO)> TO convert_$TO$R(FROM x) = special(Convert);
 

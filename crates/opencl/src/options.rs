@@ -76,9 +76,6 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// The device's own instructions serve for all math, however loose they are.
     pub native_math: bool,
-    /// Keeps `exp`, `exp2` and `exp10` accurate under relaxed math. Vulkan lets its instruction err by up to
-    /// `3 + 2|x|` ULP, where OpenCL's relaxed bound rounds that down.
-    pub accurate_exponentials: bool,
     /// The driver reads `CL_BGRA` buffer images as RGBA, so that the kernel must swap red and blue.
     pub swap_bgra_buffers: bool,
     /// Private variables that have no initializer start as zero.

@@ -125,8 +125,14 @@ fn has_feature(name: &str, options: &Options) -> bool {
     let features = &options.features;
     if let Some(atomic) = name.strip_prefix("ext_fp") {
         let (width, operation) = atomic.split_once("_global_atomic_").or(atomic.split_once("_local_atomic_")).unzip();
-        let has_width = width == Some("32") || width == Some("64") && features.fp64 && features.int64_atomics;
-        return features.float_atomics && has_width && matches!(operation, Some("add" | "min_max"));
+        let has_width = match width {
+            Some("16") => features.fp16,
+            Some("64") => features.fp64 && features.int64_atomics,
+            _ => width == Some("32"),
+        };
+        let has_operation =
+            matches!((width, operation), (_, Some("add" | "min_max")) | (Some("16"), Some("load_store")));
+        return features.float_atomics && has_width && has_operation;
     }
     match name {
         "int64" | "integer_dot_product_input_4x8bit" | "integer_dot_product_input_4x8bit_packed" => true,
@@ -155,7 +161,7 @@ pub(crate) fn type_named(name: &str, version: Version, types: &Types) -> Option<
     };
     if let Some(base) = name.strip_prefix("atomic_").filter(|_| version >= Version::V2_0) {
         let scalar = if base == "flag" { Some(Scalar::Int) } else { scalar_named(base).or(integer_named(base)) };
-        return scalar.filter(|scalar| scalar.size() >= 4).map(Type::atomic);
+        return scalar.filter(|scalar| scalar.can_be_atomic()).map(Type::atomic);
     }
     match name {
         "sampler_t" => Some(Type::SAMPLER),

@@ -117,14 +117,14 @@ const COMMANDS: &[Command] = &[
     },
     Command {
         name: "accuracy",
-        arguments: "[--samples COUNT] [--device NAME] [--flags TEXT] [TYPE...] [FUNCTION...]",
+        arguments: "[--samples COUNT] [--device NAME] [--flags TEXT] [TYPE...] [relaxed] [FUNCTION...]",
         purpose: "Measure the math functions on every Vulkan device; with no arguments, rewrite docs/accuracy.md",
         run: |arguments| delegate("tephrite-numerics", "accuracy", arguments),
     },
     Command {
         name: "kernels",
-        arguments: "math|suite|corpus SOURCES [--relaxed] [--device NAME] [KERNEL...]",
-        purpose: "Time the generated code, and the driver's compilation of it, beside clspv's",
+        arguments: "math|suite|corpus SOURCES [--relaxed] [--check] [--device NAME] [KERNEL...]",
+        purpose: "Time the generated code, and the driver's compilation of it, beside clspv's; or its bounds checks",
         run: |arguments| delegate("tephrite-kernel-bench", "kernels", arguments),
     },
     Command {

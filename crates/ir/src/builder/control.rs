@@ -80,6 +80,12 @@ impl Builder {
         self.control.depth
     }
 
+    /// Whether an `if` or an early exit lets some work-items miss this point.
+    pub(crate) fn is_conditional(&self) -> bool {
+        let skips = |frame: &Frame| frame.op == Op::If || frame.op == Op::Block && !frame.breaks.branches.is_empty();
+        self.control.frames[..self.control.depth].iter().any(skips)
+    }
+
     pub fn begin_block(&mut self) -> Label {
         self.open(Op::Block, Hint::None, &[])
     }

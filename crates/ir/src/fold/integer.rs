@@ -3,10 +3,7 @@
 use super::evaluate::sign_extend;
 use super::logic::match_flags;
 use super::{evaluate_lane, mask};
-use crate::{Builder, Op, Query, Type, Value};
-
-/// How many definitions deep [`possible_bits`] looks.
-const KNOWN_BITS_DEPTH: u32 = 3;
+use crate::{Builder, Op, Type, Value};
 
 #[inline]
 pub(super) fn binary(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> Option<Value> {
@@ -127,43 +124,7 @@ pub(super) fn side_that_holds(b: &Builder, value: Value, wanted: u64) -> Option<
     if is_empty(right) { Some(left) } else { is_empty(left).then_some(right) }
 }
 
-/// The bits that may be set in any lane of an integer.
 #[inline]
 pub(super) fn possible_bits(b: &Builder, value: Value) -> u64 {
-    possible_bits_within(b, value, KNOWN_BITS_DEPTH)
-}
-
-fn possible_bits_within(b: &Builder, value: Value, depth: u32) -> u64 {
-    let Some(definition) = b.body().definition(value) else {
-        return b.splat_bits(value).unwrap_or_else(|| mask(b.type_of(value)));
-    };
-    let (ones, args) = (mask(definition.ty), b.body().args(definition));
-    let of = |index: usize| possible_bits_within(b, args[index], depth - 1);
-    let count = || b.splat_bits(args[1]).filter(|&count| count < definition.ty.bits().into());
-    let up_to = |limit: u64| u64::MAX.checked_shr(limit.leading_zeros()).unwrap_or(0);
-    ones & match definition.op {
-        _ if depth == 0 => ones,
-        Op::And => b.splat_bits(args[1]).unwrap_or_else(|| of(0) & of(1)),
-        Op::Or => match of(0) {
-            left if left == ones => ones,
-            left => left | of(1),
-        },
-        Op::Select => of(1) | of(2),
-        Op::UConvert => of(0),
-        Op::Shl => count().map_or(ones, |count| of(0) << count),
-        Op::LShr => count().map_or(ones, |count| of(0) >> count),
-        Op::URem => b.splat_bits(args[1]).map_or(ones, |divisor| up_to(divisor.wrapping_sub(1))),
-        Op::UMin => up_to(of(1)),
-        Op::IMul => match b.splat_bits(args[1]) {
-            Some(factor @ 1..) => of(0).checked_mul(factor).map_or(ones, up_to) & u64::MAX << factor.trailing_zeros(),
-            _ => ones,
-        },
-        Op::IAdd => match of(1) {
-            right if right > ones >> 1 => ones,
-            right => of(0).checked_add(right).map_or(ones, up_to),
-        },
-        Op::UDiv => up_to(of(0)),
-        Op::Query if Query::ALL[definition.immediate as usize].is_within_work_group() => 0xFFFF,
-        _ => ones,
-    }
+    b.body().possible_bits(b, value)
 }

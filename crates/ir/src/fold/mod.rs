@@ -8,6 +8,7 @@
 //! then its variable offsets, then at most one constant offset in bytes.
 
 mod address;
+mod bits;
 mod composite;
 mod convert;
 mod evaluate;

@@ -14,8 +14,10 @@
 //! ```
 
 mod rotation;
+mod skipping;
 
 use rotation::{HeaderCopy, Rotation};
+use skipping::Skip;
 use smallvec::SmallVec;
 
 use crate::{Body, Builder, Flags, Instruction, Label, List, Liveness, Op, Switch, SwitchCase, Type, Value, Variable};
@@ -137,6 +139,7 @@ pub struct Replay<'a> {
     unrolled: &'a [u32],
     rotates: bool,
     header_copy: Option<HeaderCopy>,
+    skipping: Option<Skip>,
 }
 
 impl<'a> Replay<'a> {
@@ -152,6 +155,7 @@ impl<'a> Replay<'a> {
             unrolled: &[],
             rotates: false,
             header_copy: None,
+            skipping: None,
         }
     }
 
@@ -189,6 +193,9 @@ impl<'a> Replay<'a> {
         let (old, id) = (self.old, instruction.immediate as usize);
         let construct = &old.constructs[id];
         b.location = instruction.location;
+        if let Some(skip) = self.skipping.take_if(|skip| skip.choice == self.position - 1) {
+            self.end_skipping(b, mapping, skip);
+        }
         match instruction.op {
             Op::Break | Op::Continue if !wanted => {}
             Op::Break => {
@@ -263,6 +270,9 @@ impl<'a> Replay<'a> {
                     }
                 };
                 self.targets[id] = Target { label, round: label, results, carried, ..Target::default() };
+                if let Some(skip) = self.skipping.filter(|skip| skip.start == self.position) {
+                    self.begin_skipping(b, mapping, skip);
+                }
             }
         }
     }

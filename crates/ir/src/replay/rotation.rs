@@ -29,9 +29,18 @@ pub(super) enum HeaderCopy {
     AtEnd(usize),
 }
 
+/// Whether an instruction only computes or loads something that a variable can hold.
+pub(super) fn is_copyable(pool: &Pool, instruction: &Instruction) -> bool {
+    let is_plain = instruction.effects(pool) <= Effects::Pure || instruction.op == Op::Load;
+    is_plain
+        && instruction.effects(pool) < Effects::Writes
+        && instruction.op != Op::Call
+        && (instruction.ty.is_numeric() || instruction.ty == Type::ADDRESS)
+}
+
 impl<'a> Replay<'a> {
     /// The live instructions in a range, but for carried values.
-    fn live_in(
+    pub(super) fn live_in(
         &self,
         range: std::ops::Range<usize>,
     ) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction)> + use<'a> {
@@ -41,8 +50,8 @@ impl<'a> Replay<'a> {
         live.filter(|(_, instruction)| instruction.op != Op::Carried)
     }
 
-    /// For an `if` that does nothing but leave a loop or not: the `Break` that does, and the condition to stay.
-    fn exit_of(&self, test: &Instruction, repeat: u32) -> Option<(usize, bool)> {
+    /// For an `if` that does nothing but leave a construct or not: the `Break` that does, and the condition to stay.
+    pub(super) fn exit_of(&self, test: &Instruction, repeat: u32) -> Option<(usize, bool)> {
         let construct = self.old.construct(test.construct());
         let mut arms = self.live_in(construct.start as usize + 1..construct.end as usize);
         let (first, second) = (arms.next()?, arms.next()?);
@@ -57,16 +66,9 @@ impl<'a> Replay<'a> {
     /// The position of the test at a loop's start, if that is worth moving.
     fn movable_test(&self, pool: &Pool, id: u32, repeat: &Construct) -> Option<usize> {
         let (start, last) = (repeat.start as usize, repeat.end as usize - 1);
-        let is_copyable = |instruction: &Instruction| {
-            let is_plain = instruction.effects(pool) <= Effects::Pure || instruction.op == Op::Load;
-            is_plain
-                && instruction.effects(pool) < Effects::Writes
-                && instruction.op != Op::Call
-                && (instruction.ty.is_numeric() || instruction.ty == Type::ADDRESS)
-        };
         let mut header = self.live_in(start + 1..last.min(start + MAX_HEADER_SPAN)).take(MAX_HEADER + 1);
         let (test, _) =
-            header.find(|(_, instruction)| !is_copyable(instruction)).filter(|found| found.1.op == Op::If)?;
+            header.find(|(_, instruction)| !is_copyable(pool, instruction)).filter(|found| found.1.op == Op::If)?;
         let (_, before_last) = self.live_in(test..last).next_back()?;
         let ends_in_test = before_last.op == Op::Break && {
             let opening = &self.old.instructions[self.old.construct(before_last.construct()).start as usize];
@@ -76,7 +78,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Whether a loop is short, has no barrier, and compares a counter with something that it need not load. lavapipe
-    /// runs such a loop faster as it stands.
+    /// runs such a loop faster as it stands, unless it is under a condition.
     fn is_plain_count(&self, repeat: &Construct, test: usize) -> bool {
         let (old, start) = (self.old, repeat.start as usize);
         let is_counter = |&value: &Value| {
@@ -102,7 +104,9 @@ impl<'a> Replay<'a> {
         opening: &Instruction,
     ) -> Option<()> {
         let (id, repeat) = (opening.immediate, self.old.construct(opening.construct()));
-        let test = self.movable_test(b, id, repeat).filter(|&test| !self.is_plain_count(repeat, test))?;
+        let test = self
+            .movable_test(b, id, repeat)
+            .filter(|&test| !self.is_plain_count(repeat, test) || b.is_conditional())?;
         let (exit, stays_if) = self.exit_of(&self.old.instructions[test], id)?;
         let (results, carried) = (self.declare(b, mapping, repeat.results), self.declare(b, mapping, repeat.carried));
         let header = self.declare_each(b, mapping, self.live_in(repeat.start as usize + 1..test));
@@ -155,6 +159,7 @@ impl<'a> Replay<'a> {
         self.receive(b, mapping, target.carried);
         self.receive(b, mapping, header);
         self.position = self.old.construct(test.construct()).end as usize + 1;
+        self.skipping = self.find_skip(b, id, test, stays_if).filter(|_| b.is_reachable());
     }
 
     fn only_reads(&self, pool: &Pool, repeat: &Construct) -> bool {

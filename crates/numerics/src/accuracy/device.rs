@@ -4,7 +4,7 @@ use tephrite::vulkan::Feature;
 use tephrite_run::{Argument, Buffer, Device, Program, Range};
 
 use super::loosen::loosen;
-use super::{Callable, Format, Function, Input};
+use super::{Format, Function, Input};
 use crate::Result;
 
 /// A device, and how its modules are made.
@@ -18,11 +18,13 @@ pub struct Subject {
     pub flags: String,
 }
 
+/// One function of one type, ready to be called.
 pub struct Kernel {
     program: Program,
     format: Format,
     floats: usize,
-    may_flush: bool,
+    /// Whether subnormal numbers may count as zero.
+    pub(super) may_flush: bool,
 }
 
 impl Subject {
@@ -66,8 +68,8 @@ impl Subject {
     }
 }
 
-impl Callable for Kernel {
-    fn call(&self, inputs: &[Input]) -> Result<Vec<f64>> {
+impl Kernel {
+    pub fn call(&self, inputs: &[Input]) -> Result<Vec<f64>> {
         let (device, size) = (self.program.device(), self.format.bytes());
         let items = inputs.len().next_multiple_of(64);
         // Each value is copied as eight bytes, of which the next one overwrites the surplus.
@@ -85,9 +87,5 @@ impl Callable for Kernel {
         self.program.launch("call", &buffers.map(Argument::Buffer), &Range::new(&[items as u32]))?;
         let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         Ok(results.read()?.chunks(size).take(inputs.len()).map(|bytes| self.format.decode(bits(bytes))).collect())
-    }
-
-    fn may_flush(&self) -> bool {
-        self.may_flush
     }
 }

@@ -18,13 +18,11 @@ struct Format {
     exponent_bits: usize,
     /// The bits of the largest quadrant count that is reduced in floating point.
     quadrant_bits: usize,
-    /// The words of 2/π that the largest argument needs, with the zero word that leads them.
-    two_over_pi_words: usize,
 }
 
 const FORMATS: [Format; 2] = [
-    Format { name: "float", bits: 24, suffix: "f", exponent_bits: 9, quadrant_bits: 12, two_over_pi_words: 8 },
-    Format { name: "double", bits: 53, suffix: "", exponent_bits: 12, quadrant_bits: 22, two_over_pi_words: 38 },
+    Format { name: "float", bits: 24, suffix: "f", exponent_bits: 9, quadrant_bits: 12 },
+    Format { name: "double", bits: 53, suffix: "", exponent_bits: 12, quadrant_bits: 22 },
 ];
 
 impl Format {
@@ -97,18 +95,32 @@ fn constants() -> String {
 
 /// Selections rather than a table, which some drivers would copy for every work-item whether it is read or not.
 fn two_over_pi() -> String {
-    let mut text = "\n// The bits of 2 / pi, 32 at a time from the zeros before the point.\n".to_owned();
-    for format in &FORMATS {
-        text += &format!("inline uint __two_over_pi_word({} like, int index) {{\n    uint word = 0;\n", format.name);
-        let mut rest = real(2.0) / Real::pi(32 * format.two_over_pi_words + 384);
-        for index in 1..format.two_over_pi_words {
-            let word;
-            (word, rest) = (rest.with_precision(2048).value() * real(4294967296.0)).split_at_point();
-            text += &format!("    word = index == {index} ? {:#010x}u : word;\n", to_f64(&word) as u32);
-        }
-        text += "    return word;\n}\n";
+    // What the largest `float` and the largest `double` need, with the word of zeros that leads them.
+    let (for_float, for_double) = (8, 38);
+    let (mut words, mut rest) = (vec!["0u".to_owned()], real(2.0) / Real::pi(32 * for_double + 384));
+    while words.len() < for_double {
+        let word;
+        (word, rest) = (rest.with_precision(2048).value() * real(4294967296.0)).split_at_point();
+        words.push(format!("{:#010x}u", to_f64(&word) as u32));
     }
-    text
+    let choice = |signature: &str, ty: &str, values: &[String]| {
+        let lines = values
+            .iter()
+            .enumerate()
+            .skip(1)
+            .map(|(index, it)| format!("    bits = index == {index} ? {it} : bits;\n"));
+        format!(
+            "inline {ty} {signature} {{\n    {ty} bits = {};\n{}    return bits;\n}}\n",
+            values[0],
+            lines.collect::<String>()
+        )
+    };
+    let fours: Vec<String> =
+        words[..for_float].windows(4).map(|four| format!("(uint4)({})", four.join(", "))).collect();
+    "\n// The bits of 2 / pi, 32 at a time from the zeros before the point: four words from `index` on, or one.\n"
+        .to_owned()
+        + &choice("__two_over_pi_words(uint index)", "uint4", &fours)
+        + &choice("__two_over_pi_word(int index)", "uint", &words)
 }
 
 fn polynomial(polynomial: &Polynomial) -> String {

@@ -57,6 +57,13 @@ pub const POLYNOMIALS: &[Polynomial] = &[
         function: |x| completes((x * real(2.0).ln()).exp(), &real(1.0), x.clone()),
     },
     Polynomial {
+        name: "rough_exp2",
+        purpose: "2^x = 1 + x P(x), for relaxed math",
+        ranges: [(0.0, 1.0); 2],
+        terms: [6, 0],
+        function: |x| completes((x * real(2.0).ln()).exp(), &real(1.0), x.clone()),
+    },
+    Polynomial {
         name: "sinh",
         purpose: "sinh(x) = x + x^3 P(x^2)",
         ranges: [(0.0, 0.1205); 2],

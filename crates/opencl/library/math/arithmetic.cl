@@ -18,36 +18,53 @@ template <T: WIDE_FLOATS> inline T __close_quotient(T x, T y) {
     return mad(mad(-y, estimate, x), inverse, estimate);
 }
 
-// The correctly rounded quotient of any two numbers.
-template <T: WIDE_FLOATS> noinline T __divide_significands(T x, T y) {
-    if (!(__is_ordinary(x) && __is_ordinary(y)))
-        return (__is_ordinary(x) ? copysign((T)1, x) : x) / (__is_ordinary(y) ? copysign((T)1, y) : y);
-
-    T a = __significand(x), b = __significand(y), inverse = __reciprocal(b);
-    int exponent = __exponent(x) - __exponent(y) - (a < b);
-    a = a < b ? 2 * a : a;
-    T quotient = a * inverse;
-    quotient = mad(-__excess(quotient, b, a), inverse, quotient);
-    T rest = -__excess(quotient, b, a);
-    if (fabs(rest) > b * HALF_ULP_OF_ONE) {
-        quotient += copysign(ULP_OF_ONE, rest);
-        rest = -rest;
-    }
-    return __flip_sign(__scale_rounded(quotient, rest, exponent), __top(x) ^ __top(y));
+// The correctly rounded quotient of any two numbers. The exact remainder of a close one gives its error to many bits.
+// Taking off a little less and a little more than that gives two results, which differ only next to a tie, where their
+// own remainders decide.
+template <T: WIDE_FLOATS> noinline T __nearest_quotient(T x, T y) {
+    int above = __exponent_to_scale(x), below = __exponent_to_scale(y);
+    T a = fabs(x) * __power_of_two(x, -above), b = fabs(y) * __power_of_two(x, -below);
+    T close = __close_quotient(a, b), excess = __excess(close, b, a), error = excess * __reciprocal(b);
+    T doubt = by_precision(0x1p-18f, 0x1p-38), near = mad(error, doubt - 1, close), far = mad(error, -doubt - 1, close);
+    bool is_far = fabs(mad(far - close, b, excess)) < fabs(mad(near - close, b, excess));
+    T quotient = is_far ? far : near;
+    quotient = __scale_rounded(quotient, mad(close - quotient, b, -excess), above - below);
+    T extreme = a > b ? INFINITY : a < b ? 0 : NAN;
+    return __flip_sign(b > 0 & a + b < INFINITY ? quotient : extreme, __top(x) ^ __top(y));
 }
 
 // The operator `/`.
 template <T: gen(FLOATS)> when (RELAXED) T __divide(T x, T y) = ir(FDiv);
 
-// The device's quotient is usually the correctly rounded one, and its exact remainder tells.
-template <T: WIDE_FLOATS> when (T == double || correctly_rounded_divide_sqrt) lanewise T __divide(T x, T y) {
-    T quotient = x / y, below = quotient * (1 - HALF_ULP_OF_ONE);
-    T half_ulp = __with_top((T)0, __top(below) & TOP_EXPONENT_MASK) * HALF_ULP_OF_ONE;
-    bool is_nearest = fabs(__excess(quotient, y, x)) < fabs(y) * half_ulp;
-    T least = EXACT_PRODUCT_LIMIT;
-    bool is_exact = fabs(x) > least & fabs(y) > least & fabs(quotient) > least;
-    if (!(is_nearest && is_exact || x == 0 && quotient == 0))
-        quotient = __divide_significands(x, y);
+// The same correction of the device's quotient, which holds for moderate operands. A zero may lose its sign.
+#define LITTLE_LESS (1 - 0x1p-18f)
+#define LITTLE_MORE (1 + 0x1p-18f)
+template <T: WIDE_FLOATS>
+lanewise inline T __corrected_quotient(T x, T y, T share) { return mad(__excess(x / y, y, x), -share * (1 / y), x / y); }
+
+template <T: WIDE_FLOATS> lanewise inline int __is_moderate_division(T x, T y) {
+    T least = by_precision(0x1p-30f, 0x1p-126);
+    return fabs(y) > least & fabs(y) < 0x1p125f & (fabs(x / y) > EXACT_PRODUCT_LIMIT / least | x == 0);
+}
+
+#define NEAREST_DIVISION (E == double || correctly_rounded_divide_sqrt)
+
+template <E: WIDE_FLOATS> when (NEAREST_DIVISION) E __divide(E x, E y) {
+    E quotient = x / y, far = __corrected_quotient(x, y, (E)LITTLE_MORE);
+    bool is_moderate = __is_moderate_division(x, y);
+    if (!is_moderate | far != quotient)
+        quotient = is_moderate & far == __corrected_quotient(x, y, (E)LITTLE_LESS) ? far : __nearest_quotient(x, y);
+    return quotient;
+}
+
+// A driver copies a function for each call, so the lanes share one.
+template <E: WIDE_FLOATS, N: WIDTHS> when (NEAREST_DIVISION) $E$N __divide($E$N x, $E$N y) {
+    $E$N far = __corrected_quotient(x, y, ($E$N)LITTLE_MORE), quotient = x == 0 ? x / y : far;
+    if (any(__is_moderate_division(x, y) == 0) | any(far != __corrected_quotient(x, y, ($E$N)LITTLE_LESS))) {
+        __attribute__((opencl_unroll_hint(1)))
+        for (int lane = 0; lane < N; lane++)
+            quotient[lane] = __nearest_quotient(x[lane], y[lane]);
+    }
     return quotient;
 }
 

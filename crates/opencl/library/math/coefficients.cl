@@ -26,58 +26,55 @@
 #define HALF_PI_4 by_precision(2.563344e-12f, -9.403137205957857e-27)
 #define QUARTER_PI_WORD 0xc90fdaa2u
 
-// The bits of 2 / pi, 32 at a time from the zeros before the point.
-inline uint __two_over_pi_word(float like, int index) {
-    uint word = 0;
-    word = index == 1 ? 0xa2f9836eu : word;
-    word = index == 2 ? 0x4e441529u : word;
-    word = index == 3 ? 0xfc2757d1u : word;
-    word = index == 4 ? 0xf534ddc0u : word;
-    word = index == 5 ? 0xdb629599u : word;
-    word = index == 6 ? 0x3c439041u : word;
-    word = index == 7 ? 0xfe5163abu : word;
-    return word;
+// The bits of 2 / pi, 32 at a time from the zeros before the point: four words from `index` on, or one.
+inline uint4 __two_over_pi_words(uint index) {
+    uint4 bits = (uint4)(0u, 0xa2f9836eu, 0x4e441529u, 0xfc2757d1u);
+    bits = index == 1 ? (uint4)(0xa2f9836eu, 0x4e441529u, 0xfc2757d1u, 0xf534ddc0u) : bits;
+    bits = index == 2 ? (uint4)(0x4e441529u, 0xfc2757d1u, 0xf534ddc0u, 0xdb629599u) : bits;
+    bits = index == 3 ? (uint4)(0xfc2757d1u, 0xf534ddc0u, 0xdb629599u, 0x3c439041u) : bits;
+    bits = index == 4 ? (uint4)(0xf534ddc0u, 0xdb629599u, 0x3c439041u, 0xfe5163abu) : bits;
+    return bits;
 }
-inline uint __two_over_pi_word(double like, int index) {
-    uint word = 0;
-    word = index == 1 ? 0xa2f9836eu : word;
-    word = index == 2 ? 0x4e441529u : word;
-    word = index == 3 ? 0xfc2757d1u : word;
-    word = index == 4 ? 0xf534ddc0u : word;
-    word = index == 5 ? 0xdb629599u : word;
-    word = index == 6 ? 0x3c439041u : word;
-    word = index == 7 ? 0xfe5163abu : word;
-    word = index == 8 ? 0xdebbc561u : word;
-    word = index == 9 ? 0xb7246e3au : word;
-    word = index == 10 ? 0x424dd2e0u : word;
-    word = index == 11 ? 0x06492eeau : word;
-    word = index == 12 ? 0x09d1921cu : word;
-    word = index == 13 ? 0xfe1deb1cu : word;
-    word = index == 14 ? 0xb129a73eu : word;
-    word = index == 15 ? 0xe88235f5u : word;
-    word = index == 16 ? 0x2ebb4484u : word;
-    word = index == 17 ? 0xe99c7026u : word;
-    word = index == 18 ? 0xb45f7e41u : word;
-    word = index == 19 ? 0x3991d639u : word;
-    word = index == 20 ? 0x835339f4u : word;
-    word = index == 21 ? 0x9c845f8bu : word;
-    word = index == 22 ? 0xbdf9283bu : word;
-    word = index == 23 ? 0x1ff897ffu : word;
-    word = index == 24 ? 0xde05980fu : word;
-    word = index == 25 ? 0xef2f118bu : word;
-    word = index == 26 ? 0x5a0a6d1fu : word;
-    word = index == 27 ? 0x6d367ecfu : word;
-    word = index == 28 ? 0x27cb09b7u : word;
-    word = index == 29 ? 0x4f463f66u : word;
-    word = index == 30 ? 0x9e5fea2du : word;
-    word = index == 31 ? 0x7527bac7u : word;
-    word = index == 32 ? 0xebe5f17bu : word;
-    word = index == 33 ? 0x3d0739f7u : word;
-    word = index == 34 ? 0x8a5292eau : word;
-    word = index == 35 ? 0x6bfb5fb1u : word;
-    word = index == 36 ? 0x1f8d5d08u : word;
-    word = index == 37 ? 0x56033046u : word;
-    return word;
+inline uint __two_over_pi_word(int index) {
+    uint bits = 0u;
+    bits = index == 1 ? 0xa2f9836eu : bits;
+    bits = index == 2 ? 0x4e441529u : bits;
+    bits = index == 3 ? 0xfc2757d1u : bits;
+    bits = index == 4 ? 0xf534ddc0u : bits;
+    bits = index == 5 ? 0xdb629599u : bits;
+    bits = index == 6 ? 0x3c439041u : bits;
+    bits = index == 7 ? 0xfe5163abu : bits;
+    bits = index == 8 ? 0xdebbc561u : bits;
+    bits = index == 9 ? 0xb7246e3au : bits;
+    bits = index == 10 ? 0x424dd2e0u : bits;
+    bits = index == 11 ? 0x06492eeau : bits;
+    bits = index == 12 ? 0x09d1921cu : bits;
+    bits = index == 13 ? 0xfe1deb1cu : bits;
+    bits = index == 14 ? 0xb129a73eu : bits;
+    bits = index == 15 ? 0xe88235f5u : bits;
+    bits = index == 16 ? 0x2ebb4484u : bits;
+    bits = index == 17 ? 0xe99c7026u : bits;
+    bits = index == 18 ? 0xb45f7e41u : bits;
+    bits = index == 19 ? 0x3991d639u : bits;
+    bits = index == 20 ? 0x835339f4u : bits;
+    bits = index == 21 ? 0x9c845f8bu : bits;
+    bits = index == 22 ? 0xbdf9283bu : bits;
+    bits = index == 23 ? 0x1ff897ffu : bits;
+    bits = index == 24 ? 0xde05980fu : bits;
+    bits = index == 25 ? 0xef2f118bu : bits;
+    bits = index == 26 ? 0x5a0a6d1fu : bits;
+    bits = index == 27 ? 0x6d367ecfu : bits;
+    bits = index == 28 ? 0x27cb09b7u : bits;
+    bits = index == 29 ? 0x4f463f66u : bits;
+    bits = index == 30 ? 0x9e5fea2du : bits;
+    bits = index == 31 ? 0x7527bac7u : bits;
+    bits = index == 32 ? 0xebe5f17bu : bits;
+    bits = index == 33 ? 0x3d0739f7u : bits;
+    bits = index == 34 ? 0x8a5292eau : bits;
+    bits = index == 35 ? 0x6bfb5fb1u : bits;
+    bits = index == 36 ? 0x1f8d5d08u : bits;
+    bits = index == 37 ? 0x56033046u : bits;
+    return bits;
 }
 
 // e^x - 1 = x + x^2 P(x)
@@ -114,6 +111,15 @@ inline double __exp2_polynomial(double x) {
     sum = mad(sum, square, mad(x, 0.00015403530458134066, 0.0013333558146370438));
     sum = mad(sum, square, mad(x, 0.009618129107593324, 0.0555041086648223));
     sum = mad(sum, square, mad(x, 0.24022650695910133, 0.6931471805599453));
+    return sum;
+}
+
+// 2^x = 1 + x P(x), for relaxed math
+// From 0 to 1, the fit costs up to 0.036 ULP.
+inline float __rough_exp2_polynomial(float x) {
+    float square = x * x, sum = mad(x, 0.00021557386f, 0.0012484675f);
+    sum = mad(sum, square, mad(x, 0.009673537f, 0.055486284f));
+    sum = mad(sum, square, mad(x, 0.24022907f, 0.69314706f));
     return sum;
 }
 

@@ -14,8 +14,17 @@ inline T __exp_reduced(T r, T n) { return __scale(mad(r * r, __exp_polynomial(r)
 template <T: WIDE_FLOATS>
 inline T __exp2_reduced(T r, T n) { return __scale(mad(r, __exp2_polynomial(r), (T)1), __integer(n)); }
 
-template <T: gen(float), NAME: exp exp2 exp10> when (native_math || relaxed_math && !accurate_exponentials)
+template <T: gen(float), NAME: exp exp2 exp10> when (native_math || relaxed_math && NAME == exp10)
 inline T NAME(T x) { return native_$NAME(x); }
+
+// Vulkan lets its instructions err by 3 + 2|x| ULP, and OpenCL's relaxed bound rounds that down. At the ends of the
+// clamp, the exponent field makes the power zero or infinite.
+when (relaxed_math && finite_math) lanewise inline float exp2(float x) {
+    x = clamp(x, -127.0f, 128.0f);
+    float n = __floor(x), r = x - n;
+    return mad(r, __rough_exp2_polynomial(r), 1.0f) * __power_of_two(x, (int)n);
+}
+template <T: gen(float)> when (relaxed_math && finite_math) inline T exp(T x) { return exp2(x * LOG2_E); }
 
 template <T: WIDE_FLOATS> lanewise T exp(T x) {
     x = __limit(x, EXP_LIMIT);
@@ -42,7 +51,7 @@ template <T: WIDE_FLOATS> inline T __half_expm1(T x) {
     return mad(scale, mad(r * r, __exp_polynomial(r), rest), mad(scale, head, scale - 0.5f));
 }
 
-template <T: gen(float)> when (RELAXED) inline T expm1(T x) { return native_exp(x) - 1; }
+template <T: gen(float)> when (RELAXED) inline T expm1(T x) { return exp(x) - 1; }
 
 template <T: WIDE_FLOATS> lanewise T expm1(T x) {
     T bounded = x < -EXPM1_LIMIT ? -EXPM1_LIMIT : __limit(x, by_precision(89.0f, 710.0));

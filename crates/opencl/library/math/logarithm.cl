@@ -34,7 +34,9 @@ template <T: WIDE_FLOATS> inline T __log_or(T x, T result) {
     return __is_negligible(x) ? -INFINITY : result;
 }
 
-template <T: gen(float), NAME: log log2> when (RELAXED) inline T NAME(T x) { return native_$NAME(x); }
+// SwiftShader's `Log` is up to 3.5 ULP off, where Vulkan and OpenCL allow 3. Targets as small as it keep the polynomial.
+template <T: gen(float), NAME: log log2> when (native_math || relaxed_math && (int64 || NAME == log2))
+inline T NAME(T x) { return native_$NAME(x); }
 
 template <T: WIDE_FLOATS, V = vector_of(T, 2)> lanewise T log(T x) {
     V parts = __split(x, (T)0.75f);

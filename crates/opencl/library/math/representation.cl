@@ -39,6 +39,10 @@ inline T __scale(T x, int n) { return x * __power_of_two(x, n >> 1) * __power_of
 template <T: WIDE_FLOATS>
 inline int __raw_exponent(T x) { return ((__top(x) & TOP_EXPONENT_MASK) >> TOP_FRACTION_BITS) - MAX_EXPONENT; }
 
+// An `n` such that 2^-n is normal, and brings a normal `x` into [1, 4).
+template <T: WIDE_FLOATS>
+inline int __exponent_to_scale(T x) { return clamp(__raw_exponent(x), MIN_EXPONENT, MAX_EXPONENT - 1); }
+
 // The fraction field as a number in [1, 2).
 template <T: WIDE_FLOATS>
 inline T __raw_significand(T x) { return __with_top(x, __top(x) & by_precision(0x7fffff, 0xfffff) | __top((T)1)); }

@@ -57,7 +57,11 @@ template <T: WIDE_FLOATS> lanewise inline T rsqrt(T x) {
     result *= __power_of_two(x, -(__exponent(x) >> 1));
 #endif
 #if !finite_math
+#if T == float
+    result = x > 0 ? result : NAN;
+#else
     result = __has_sign(x) | x != x ? NAN : result;
+#endif
     result = x == INFINITY ? 0 : result;
     result = __is_negligible(x) ? copysign((T)INFINITY, x) : result;
 #endif
@@ -82,7 +86,7 @@ template <T: WIDE_FLOATS> lanewise T cbrt(T x) {
 }
 
 template <T: WIDE_FLOATS> lanewise T hypot(T x, T y) {
-    int exponent = clamp(max(__raw_exponent(x), __raw_exponent(y)), MIN_EXPONENT, MAX_EXPONENT - 1);
+    int exponent = max(__exponent_to_scale(x), __exponent_to_scale(y));
     T a = x * __power_of_two(x, -exponent), b = y * __power_of_two(x, -exponent), square = mad(a, a, b * b);
     T result = __root(square) * __power_of_two(x, exponent);
     result = x == 0 || y == 0 ? fabs(x) + fabs(y) : result;

@@ -1,13 +1,10 @@
 //! `printf`: a record of 32-bit words, which the host formats.
 
-use tephrite_ir::{Builder, ConstantKind, Flags, GlobalKind, Op, PrintfFormat, Space, Type, Value};
+use tephrite_ir::{Builder, ConstantKind, Flags, GlobalKind, Op, PrintfFormat, Query, Space, Type, Value};
 
 use super::{Site, printf_formats};
 use crate::representation::is_signed;
 use crate::types;
-
-/// How many values are visited in the search for the literals that a `%s` can print.
-const MAX_STRING_CHOICES: usize = 256;
 
 pub(super) fn emit(site: &mut Site, params: &[types::Type], arguments: &[Value]) -> Result<Value, String> {
     let builder = &mut *site.builder;
@@ -20,7 +17,7 @@ pub(super) fn emit(site: &mut Site, params: &[types::Type], arguments: &[Value])
     for (&argument, &ty) in arguments.iter().zip(params).skip(1) {
         let is_string = conversions.next().is_some_and(|conversion| conversion.ends_with('s'));
         let value = match builder.type_of(argument) {
-            Type::ADDRESS if is_string => string_id(builder, argument)?,
+            Type::ADDRESS if is_string => builder.query(Query::StringId, &[argument]),
             Type::ADDRESS => builder.emit(Op::ToInteger, builder.size_type(), &[argument]),
             _ => argument,
         };
@@ -43,13 +40,8 @@ pub(super) fn emit(site: &mut Site, params: &[types::Type], arguments: &[Value])
         argument_sizes.push(4 * (words.len() - start) as u32);
     }
     drop(conversions);
-    let format = register(builder, PrintfFormat { text, argument_sizes });
+    let format = builder.add_printf_format(PrintfFormat { text, argument_sizes });
     Ok(builder.emit_with(Op::Printf, Type::U32, format, Flags::NONE, &words))
-}
-
-fn register(builder: &mut Builder, format: PrintfFormat) -> u32 {
-    builder.printf_formats.push(format);
-    builder.printf_formats.len() as u32 - 1
 }
 
 /// The text at a constant address in `constant` memory.
@@ -59,25 +51,4 @@ fn literal(builder: &Builder, address: Value) -> Option<String> {
     let bytes = object.data.get(usize::try_from(offset).ok()?..).unwrap_or_default();
     let text = bytes.split(|&byte| byte == 0).next().filter(|_| object.space == Space::Constant)?;
     Some(String::from_utf8_lossy(text).into_owned())
-}
-
-/// The id of the string at `address`: a literal, or a choice among literals.
-fn string_id(builder: &mut Builder, address: Value) -> Result<Value, String> {
-    let (mut pending, mut id) = (vec![address], None);
-    for _ in 0..MAX_STRING_CHOICES {
-        let Some(choice) = pending.pop() else { break };
-        if let Some(text) = literal(builder, choice) {
-            let this = register(builder, PrintfFormat { text, argument_sizes: Vec::new() });
-            let (this, is_chosen) = (builder.u32(this), builder.compare(Op::IEq, address, choice));
-            id = Some(id.map_or(this, |other| builder.select(is_chosen, this, other)));
-            continue;
-        }
-        let body = builder.body();
-        match body.definition(choice) {
-            Some(merged) if merged.op == Op::Result => pending.extend(body.incoming(merged)),
-            Some(select) if select.op == Op::Select => pending.extend(&body.args(select)[1..]),
-            _ => pending.push(choice),
-        }
-    }
-    id.filter(|_| pending.is_empty()).ok_or_else(|| "`%s` needs a string literal".to_owned())
 }

@@ -226,7 +226,7 @@ impl Parser<'_> {
         let pos = self.advance();
         let ty = self.parenthesized_type_or_expression()?;
         Ok(match ty.as_scalar() {
-            Some(scalar) if scalar.size() >= 4 => Type::atomic(scalar),
+            Some(scalar) if scalar.can_be_atomic() => Type::atomic(scalar),
             _ => self.invalid_type(pos, format!("there is no atomic type for `{}`", self.spell(ty))),
         })
     }

@@ -25,6 +25,10 @@ pub(crate) enum Scalar {
 }
 
 impl Scalar {
+    pub fn can_be_atomic(self) -> bool {
+        self.size() >= 4 || self == Scalar::Half
+    }
+
     /// In the order of the usual arithmetic conversions: of two promoted operands, the later type wins.
     pub const ALL: [Scalar; 12] = {
         use Scalar::*;

@@ -113,7 +113,6 @@ fn defaults() -> Options {
     use Feature::*;
     let mut options = Options { language: Some(Language::OpenCl), lenient: true, ..Options::default() };
     options.opencl.zero_variables = true;
-    options.opencl.accurate_exponentials = true;
     options.vulkan = tephrite_vulkan::Options {
         target: Target::minimal(Version::V1_0).with(&[Int8, Int16, Int64, Float16, Float64, Int64Atomics]),
         names: false,

@@ -63,10 +63,6 @@ fn conversions(from: Scalar) -> Vec<Case> {
         for to in [HALF, FLOAT, DOUBLE] {
             // A device may flush denormals.
             let expected = move |[a, ..]: [u64; 3]| {
-                // Without `_rte` this is the device's own conversion, which SwiftShader rounds twice.
-                if (from.name, to, rounding) == ("uint", FLOAT, "") && a >= 1 << 31 {
-                    return None;
-                }
                 Some(to_float(from, to, rounding, a)).filter(|&result| !from.is_denormal(a) && !to.is_denormal(result))
             };
             cases.push(case(format!("convert_{}#{rounding}(a)", to.name), to, expected));

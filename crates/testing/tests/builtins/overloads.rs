@@ -7,17 +7,8 @@ use std::process::Command;
 use tephrite_testing::{Build, Driver, Rig, output_of, validate};
 
 /// Parts of the prototypes of vendors' functions, pipes, device-side enqueue and extensions that we do not claim.
-const OUT_OF_SCOPE: [&str; 9] = [
-    "intel_",
-    "amd_",
-    "reserve_id_t",
-    "clk_event_t",
-    "queue_t",
-    "ndrange_t",
-    "_msaa_",
-    "atomic_half",
-    "get_image_num_samples",
-];
+const OUT_OF_SCOPE: [&str; 8] =
+    ["intel_", "amd_", "reserve_id_t", "clk_event_t", "queue_t", "ndrange_t", "_msaa_", "get_image_num_samples"];
 
 /// How many calls share a module.
 const BATCH: usize = 400;

@@ -4,6 +4,7 @@ use tephrite_ir::{Construct, Flags, Hint, Instruction, List, Location, Op, Type,
 use tephrite_spirv::{Id, loop_control, op, selection_control};
 
 use super::Emitter;
+use super::false_exits::{exposed_result, value_to_test};
 use super::function::FunctionWriter;
 use crate::structure::{MAX_DEPTH, too_deep};
 
@@ -19,7 +20,6 @@ pub(super) struct Open {
     header: Id,
     repeat: Id,
     control: u32,
-    construct: Option<Construct>,
     /// Whether the current block is this loop's header, whose merge instruction is still to come.
     pub in_header: bool,
     /// Where each phi of a loop's header waits for its value from the continue block.
@@ -83,10 +83,16 @@ impl<'a> FunctionWriter<'a, '_> {
     /// Records that the current block takes the branch at a position, and gives its target.
     fn edge(&mut self, at: usize) -> Id {
         let branch = &self.body.instructions[at];
-        if branch.op == Op::Break {
-            self.pin_results(branch);
+        let depth = self.s.depths[branch.immediate as usize] as usize;
+        // A loop that carries nothing has had no value to test until now.
+        if branch.op == Op::Break
+            && self.s.open[depth].header != 0
+            && self.s.open[depth].breaks.is_empty()
+            && let Some(value) = exposed_result(self.body, &self.s.needed, self.body.construct(branch.construct()))
+        {
+            self.exit_never(depth, value);
         }
-        let open = &mut self.s.open[self.s.depths[branch.immediate as usize] as usize];
+        let open = &mut self.s.open[depth];
         let (edges, target) = match branch.op {
             Op::Continue => (&mut open.continues, open.repeat),
             _ => (&mut open.breaks, open.merge),
@@ -95,51 +101,17 @@ impl<'a> FunctionWriter<'a, '_> {
         target
     }
 
-    /// SwiftShader goes on computing a loop's values for work-items that have left it, unless a phi of the merge
-    /// block holds them, and it removes a phi whose edges agree. So before the first break of a loop with such a
-    /// result comes another, on `x < x`, which gives zeros. Other drivers fold it away.
-    fn pin_results(&mut self, branch: &Instruction) {
-        let (body, depth) = (self.body, self.s.depths[branch.immediate as usize] as usize);
-        let (construct, open) = (body.construct(branch.construct()), &self.s.open[depth]);
-        if open.header == 0 || !open.breaks.is_empty() {
-            return;
-        }
-        let is_exposed = |&((index, result), &value): &((usize, &Instruction), &Value)| {
-            let is_own_phi = body.definition(value).is_some_and(|definition| definition.op == Op::Carried);
-            self.s.needed[index]
-                && is_comparable(result.ty)
-                && !is_own_phi
-                && body.incoming(result).all(|other| other == value)
-        };
-        if let Some((_, &value)) = body.listed(construct.results).zip(body.args(branch)).find(is_exposed) {
-            self.exit_never(depth, value);
-        }
-    }
-
-    /// SwiftShader also takes a load of constant memory after a loop from its twin before the loop's first exit,
-    /// with the same effect. After an exit that is never taken, the twin no longer dominates.
-    pub(super) fn precede_invariant_load(&mut self) {
-        let Some(open) = self.s.open.last().filter(|open| open.header != 0 && open.breaks.is_empty()) else { return };
-        let Some(construct) = open.construct.filter(|construct| !construct.breaks.is_empty()) else { return };
-        let mut after = self.body.instructions[construct.end as usize + 1..].iter().map(|next| next.op);
-        let ends_its_arm = after.find(|op| !matches!(op, Op::Result | Op::Nop)) == Some(Op::Break);
-        let is_usable = |&(index, carried): &(usize, &Instruction)| self.s.needed[index] && is_comparable(carried.ty);
-        if let Some((index, _)) = self.body.listed(construct.carried).find(is_usable).filter(|_| !ends_its_arm) {
-            self.exit_never(self.s.open.len() - 1, Value::from_index(index));
-        }
-    }
-
     /// Leaves an open loop if a value is less than itself.
     fn exit_never(&mut self, depth: usize, value: Value) {
         let (ty, merge, mut x) = (self.body.type_of(self.e.pool, value), self.s.open[depth].merge, self.id(value));
         if ty.is_vector() {
             x = self.result(op::CompositeExtract, ty.scalar(), &[x, 0]);
         }
-        let opcode = match ty {
-            ty if ty.is_bool() => op::LogicalNotEqual,
-            ty if ty.is_float() => op::FOrdLessThan,
-            _ => op::ULessThan,
-        };
+        // Drivers keep a comparison of floats whose NaNs are preserved.
+        if ty.is_float() {
+            x = self.result(op::ConvertFToU, Type::U32, &[x]);
+        }
+        let opcode = if ty.is_bool() { op::LogicalNotEqual } else { op::ULessThan };
         let (never, next) = (self.result(opcode, Type::BOOL, &[x, x]), self.e.out.id());
         self.end_header();
         self.code().instruction(op::BranchConditional, &[never, merge, next]);
@@ -267,17 +239,10 @@ impl<'a> FunctionWriter<'a, '_> {
             Hint::DontUnroll => loop_control::DontUnroll,
             _ => loop_control::None,
         };
-        let construct = Some(*construct);
-        self.s.open.push(Open {
-            merge,
-            construct,
-            header,
-            repeat,
-            control,
-            in_header: true,
-            patches,
-            ..Open::default()
-        });
+        self.s.open.push(Open { merge, header, repeat, control, in_header: true, patches, ..Open::default() });
+        if let Some(value) = value_to_test(self.body, &self.s.needed, construct) {
+            self.exit_never(self.s.open.len() - 1, value);
+        }
     }
 
     fn close(&mut self, construct: &Construct) {
@@ -327,10 +292,6 @@ impl<'a> FunctionWriter<'a, '_> {
         self.e.needs.computed.0 |= self.e.types[ty.index()].narrow.0;
         id
     }
-}
-
-fn is_comparable(ty: Type) -> bool {
-    ty.is_numeric() && ty.scalar() < Type::BF16
 }
 
 fn selection_hint(hint: Hint) -> u32 {

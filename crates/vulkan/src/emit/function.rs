@@ -13,6 +13,7 @@ use tephrite_spirv::{
 use super::Emitter;
 use super::control::Open;
 use super::shapes::{can_be_absorbed, shape};
+use crate::Feature;
 
 const MAX_PARAMETERS: usize = 255;
 
@@ -229,9 +230,6 @@ impl FunctionWriter<'_, '_> {
         {
             self.leave_header();
         }
-        if instruction.op == Op::Load && instruction.flags.contains(Flags::INVARIANT) {
-            self.precede_invariant_load();
-        }
         let id = match shape(self.body, self.e.pool, instruction) {
             Some(shape) => self.general(shape.opcode, Some(instruction.ty), &[], &shape.values, &shape.literals),
             None => self.operation(instruction),
@@ -308,7 +306,7 @@ impl FunctionWriter<'_, '_> {
             Op::SConvert => op::SConvert,
             Op::FConvert => op::FConvert,
             Op::FToU => op::ConvertFToU,
-            Op::UToF => op::ConvertUToF,
+            Op::UToF if !self.may_round_twice(instruction) => op::ConvertUToF,
             Op::Bitcast => op::Bitcast,
             Op::Construct => op::CompositeConstruct,
             Op::ExtractDynamic => op::VectorExtractDynamic,
@@ -323,6 +321,17 @@ impl FunctionWriter<'_, '_> {
             _ => return self.irregular(instruction),
         };
         self.general(opcode, Some(ty), &[], args, &[])
+    }
+
+    /// Without the rounding mode, Vulkan lets a conversion give either neighbour. SwiftShader's then gives the wrong
+    /// one for some words from 2^31 on, which it converts as signed.
+    fn may_round_twice(&self, conversion: &Instruction) -> bool {
+        let (pool, from) = (self.e.pool, self.body.args(conversion)[0]);
+        self.e.module.float_controls.round_to_nearest
+            && !self.e.options.target.has(Feature::RoundToNearest32)
+            && conversion.ty.scalar() == Type::F32
+            && self.body.possible_bits(pool, from) >> 31 == 1
+            && self.body.type_of(pool, from).bits() == 32
     }
 
     /// The operations that are not one opcode on their own arguments.
@@ -354,6 +363,22 @@ impl FunctionWriter<'_, '_> {
                     integer = self.result(op::Bitcast, from.with_scalar(Type::signed(from.bits())), &[integer]);
                 }
                 self.result(op::ConvertSToF, ty, &[integer])
+            }
+            // Both parts convert exactly, so that only their sum is rounded.
+            Op::UToF => {
+                let (from, whole) = (self.body.type_of(pool, args[0]), self.id(args[0]));
+                let parts = [!0xFF, 0xFF].map(|mask| {
+                    let mut mask = self.e.number(mask);
+                    if from.is_vector() {
+                        let lanes = &[mask; 4][..from.lanes() as usize];
+                        mask = self.result(op::CompositeConstruct, from.with_scalar(Type::U32), lanes);
+                    }
+                    let part = self.result(op::BitwiseAnd, from, &[whole, mask]);
+                    self.result(op::ConvertUToF, ty, &[part])
+                });
+                let sum = self.result(op::FAdd, ty, &parts);
+                self.decorate(sum, Flags::PRECISE);
+                sum
             }
             Op::UMulHigh | Op::SMulHigh => {
                 let half = self.e.ty(ty);

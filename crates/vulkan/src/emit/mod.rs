@@ -8,6 +8,7 @@ mod constants;
 mod control;
 mod debug_info;
 mod entry_points;
+mod false_exits;
 mod function;
 mod shapes;
 mod types;

@@ -98,13 +98,19 @@ impl Program<'_> {
             return b.bitcast(ty, old);
         }
 
-        let unused = b.undefined(cell);
-        let first = native(b, pointer, Atomic { op: AtomicOp::Load, ordering: 0, value: unused, ..atomic });
+        let field_of = |b: &mut Builder, lane| {
+            let field = extract_field(b, lane, if is_part { offset } else { Offset::constant(0) }, bits);
+            b.bitcast(ty, field)
+        };
+        if atomic.op == AtomicOp::Load {
+            let lane = native(b, pointer, atomic);
+            return field_of(b, lane);
+        }
+        let first = native(b, pointer, Atomic { op: AtomicOp::Load, ordering: 0, ..atomic });
         let (seen, result) = (b.declare_as(first), b.declare(ty));
         let retry = b.begin_loop(Hint::None);
         let lane = b.get(seen);
-        let old = extract_field(b, lane, if is_part { offset } else { Offset::constant(0) }, bits);
-        let old = b.bitcast(ty, old);
+        let old = field_of(b, lane);
         b.set(result, old);
         let new = updated(b, atomic, old);
         let mut value = b.bitcast(bits, new);

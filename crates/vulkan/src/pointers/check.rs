@@ -80,7 +80,7 @@ impl Program<'_> {
             let dimension = b.u32(dimension);
             arguments.push(self.work_item(b, Query::GlobalId, Some(dimension)));
         }
-        b.printf_formats.push(PrintfFormat { text, argument_sizes: vec![4; arguments.len()] });
-        self.printf(b, b.printf_formats.len() as u32 - 1, &arguments);
+        let format = b.add_printf_format(PrintfFormat { text, argument_sizes: vec![4; arguments.len()] });
+        self.printf(b, format, &arguments);
     }
 }

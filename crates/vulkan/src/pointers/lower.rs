@@ -13,7 +13,9 @@ use super::access::Access;
 use super::analysis::{Analysis, constant_address};
 use super::atomics::{self, Atomic};
 use super::calls::{Lowered, Shape};
+use super::null_guard::NullTests;
 use super::offset::{EXACT, Offset, Pointer};
+use super::printf::Literal;
 use super::sets::{Set, Source};
 use super::{Origin, Root, RootId, Roots, Usage};
 use crate::kernel::Interface;
@@ -39,6 +41,8 @@ pub(super) struct Program<'a> {
     pub instances: FxHashMap<Shape, FunctionId>,
     pub first_instance: u32,
     pub queue: VecDeque<Shape>,
+    /// Listed at the first `%s`.
+    pub literals: Option<Vec<Literal>>,
 }
 
 impl<'a> Program<'a> {
@@ -63,6 +67,7 @@ impl<'a> Program<'a> {
             instances,
             first_instance,
             queue,
+            literals: None,
         }
     }
 
@@ -128,10 +133,9 @@ impl<'a> Program<'a> {
         let types = b.body().instructions.iter().map(|parameter| parameter.ty).collect();
         let id = shape.function.0 as usize;
         let liveness = std::mem::take(&mut self.analysis.facts[id].liveness);
-        let null_tested =
-            if self.options.physical_addressing { null_tested(body, b.zero(Type::ADDRESS)) } else { Vec::new() };
+        let null_tests = self.options.physical_addressing.then(|| NullTests::of(body, b.zero(Type::ADDRESS)));
         let mut frame = Frame {
-            null_tested,
+            null_tests: null_tests.unwrap_or_default(),
             program: self,
             old: body,
             id,
@@ -188,6 +192,9 @@ impl<'a> Program<'a> {
                 space = b.select(is_root, own, space);
             }
             return space;
+        }
+        if query == Query::StringId {
+            return self.string_id(b, handle);
         }
         if query == Query::NormalizedSampler {
             return self.load_handle(b, handle, Type::SAMPLER, true);
@@ -256,7 +263,7 @@ struct Frame<'a, 'b> {
     locals: Vec<(RootId, u32)>,
     parameters: Vec<Lowered>,
     /// Empty without physical addressing.
-    null_tested: Vec<Value>,
+    null_tests: NullTests,
 }
 
 impl Frame<'_, '_> {
@@ -444,38 +451,12 @@ impl Frame<'_, '_> {
         })
     }
 
-    /// lavapipe makes uniform loads even where no work-item is active: in a short arm, and in a loop that all have
-    /// left. So a load through a device address that the function expects may be null stands behind a test of its own.
     fn load(&mut self, b: &mut Builder, address: Value, access: Access) -> Value {
         let pointer = self.pointer(b, address);
-        if !(pointer.wide && self.may_be_null(address)) {
-            return self.program.load(b, pointer, access);
+        match pointer.wide && self.null_tests.may_be_null(self.old, address) {
+            true => self.program.guarded_load(b, pointer, access),
+            false => self.program.load(b, pointer, access),
         }
-        let (result, is_mapped) = (b.declare(access.ty), pointer.offset.is_past_null(b));
-        let is_logical = b.compare_with(Op::INe, pointer.tag, RootId::PHYSICAL.tag().into());
-        let is_safe = b.binary(Op::Or, is_logical, is_mapped);
-        // It flattens a short arm, unless that holds another selection. No load starts at the last address.
-        let address = pointer.offset.in_units(b, Type::U64, 0);
-        let is_not_last = b.compare_with(Op::INe, address, u64::MAX);
-        b.begin_if(is_safe);
-        b.begin_if(is_not_last);
-        let value = self.program.load(b, pointer, access);
-        b.set(result, value);
-        b.end();
-        b.end();
-        b.get(result)
-    }
-
-    /// Whether the function compares an address with null, chooses it among others or reads it from memory.
-    fn may_be_null(&self, address: Value) -> bool {
-        let base = base_of(self.old, address);
-        let is_step = |next| self.old.definition(next).is_some_and(|next| next.op == Op::Offset);
-        self.null_tested.binary_search(&base).is_ok()
-            || self.old.definition(base).is_some_and(|definition| match definition.op {
-                Op::Select | Op::Result | Op::Load => true,
-                Op::Carried => !self.old.incoming(definition).skip(1).all(is_step),
-                _ => false,
-            })
     }
 
     /// The address that has these parts.
@@ -484,23 +465,6 @@ impl Frame<'_, '_> {
         let start = self.program.pointer_into(b, set);
         Pointer { tag: parts.get(1).copied().unwrap_or(start.tag), offset: Offset::of(b, parts[0], shift), ..start }
     }
-}
-
-/// An address without the offsets that are added to it.
-fn base_of(body: &Body, mut address: Value) -> Value {
-    while let Some(offset) = body.definition(address).filter(|definition| definition.op == Op::Offset) {
-        address = body.args(offset)[0];
-    }
-    address
-}
-
-/// The bases of the addresses that a body compares with null, in order.
-fn null_tested(body: &Body, null: Value) -> Vec<Value> {
-    let comparisons = body.instructions.iter().filter(|instruction| matches!(instruction.op, Op::IEq | Op::INe));
-    let tested = comparisons.map(|comparison| body.args(comparison)).filter(|sides| sides.contains(&null)).flatten();
-    let mut bases: Vec<Value> = tested.map(|&side| base_of(body, side)).collect();
-    bases.sort_unstable();
-    bases
 }
 
 fn access_of(instruction: &Instruction, ty: Type) -> Access {

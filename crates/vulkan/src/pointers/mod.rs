@@ -15,6 +15,7 @@ mod check;
 mod copy;
 mod flat;
 mod lower;
+mod null_guard;
 mod offset;
 mod printf;
 mod repack;
