@@ -29,6 +29,8 @@ pub(crate) struct FunctionState {
     pub conditions: u32,
     /// How many `return`s have been read.
     pub returns: u32,
+    /// How many `case`s, `break`s and `continue`s.
+    pub jumps: u32,
     pub statement_depth: u32,
     pub expression_depth: u32,
 }
@@ -165,6 +167,7 @@ impl Parser<'_> {
             switches: 0,
             conditions: 0,
             returns: 0,
+            jumps: 0,
             statement_depth: 0,
             expression_depth: 0,
         });
@@ -178,6 +181,10 @@ impl Parser<'_> {
             .is_some_and(|&last| matches!(self.shader[last], Statement::Return(_)));
         let (body, expressions, calls) =
             (self.shader.add(Statement::Block(body)), self.shader.expressions.len(), self.shader.calls.len());
+        let locals = &mut self.shader.variables[self.shader.functions[state.id.0 as usize].parameters.start as usize..];
+        if tephrite_ir::too_many_merges(locals.iter().filter(|it| it.written).count(), (state.jumps + state.returns) as usize) {
+            locals.iter_mut().for_each(|local| local.needs_memory |= local.written);
+        }
         let function = &mut self.shader[state.id];
         function.body = Some(body);
         function.expressions.len = expressions as u32 - function.expressions.start;

@@ -22,13 +22,17 @@ const MAX_INLINED_DEPTH: u32 = 320;
 /// How many nodes inlining and the copying of aggregates may add to a module.
 const MAX_GROWTH: u32 = 1 << 22;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Plan {
     wants_inlining: bool,
     /// SPIR-V cannot pass one of its parameters.
     needs_inlining: bool,
     /// The module's function, once something calls it.
     id: Option<ir::FunctionId>,
+    /// Its place among the reachable functions, which is before those that call it.
+    rank: usize,
+    /// For each parameter, the constant that all calls so far have passed.
+    constants: Option<Vec<Option<Value>>>,
 }
 
 /// Where the jumps of the current function go.
@@ -46,7 +50,7 @@ pub(super) fn plan(shader: &Shader, options: &Options) -> Vec<Plan> {
     let (mut calls, mut sizes) = (vec![0u32; plans.len()], vec![0u32; plans.len()]);
     let callees = |id: FunctionId| shader.calls[shader[id].calls.range()].iter().map(|call| call.0.0 as usize);
     shader.reachable.iter().flat_map(|&id| callees(id)).for_each(|callee| calls[callee] += 1);
-    for &id in &shader.reachable {
+    for (rank, &id) in shader.reachable.iter().enumerate() {
         let (function, index) = (&shader[id], id.0 as usize);
         let inlined = callees(id).filter(|&callee| plans[callee].wants_inlining);
         sizes[index] = inlined.fold(function.expressions.len, |size, callee| size.saturating_add(sizes[callee]));
@@ -56,7 +60,7 @@ pub(super) fn plan(shader: &Shader, options: &Options) -> Vec<Plan> {
         let pays = options.optimize
             && (calls[index] <= 1 || sizes[index] <= SMALL_FUNCTION)
             && function.hint != Hint::DontUnroll;
-        plans[index] = Plan { wants_inlining: needs_inlining || pays, needs_inlining, id: None };
+        plans[index] = Plan { wants_inlining: needs_inlining || pays, needs_inlining, rank, ..Plan::default() };
     }
     plans
 }
@@ -106,7 +110,7 @@ impl Lowering<'_> {
             Hint::DontUnroll => Inline::Never,
             _ => Inline::Auto,
         };
-        self.pending.push(id);
+        self.pending.push(self.functions[id.0 as usize].rank);
         *self.functions[id.0 as usize].id.insert(self.module.add_function(function))
     }
 
@@ -122,13 +126,17 @@ impl Lowering<'_> {
         self.b.function_operand(function)
     }
 
-    /// Lowers the functions that were called and not inlined.
+    /// Lowers the functions that were called and not inlined, each once all its calls are known.
     pub(super) fn pending_functions(&mut self) {
-        while let Some(id) = self.pending.pop().filter(|_| self.error.is_none()) {
+        while let Some(rank) = self.pending.pop().filter(|_| self.error.is_none()) {
+            let id = self.shader.reachable[rank];
             let (source, function) = (&self.shader[id], self.function_id(id));
             self.b.location = location(source.span);
             let types = self.module.function(function).parameters.clone();
-            let values: Values = types.into_iter().map(|ty| self.b.parameter(ty)).collect();
+            let mut values: Values = types.into_iter().map(|ty| self.b.parameter(ty)).collect();
+            let is_known = self.options.optimize && !source.is_callback;
+            let constants = self.functions[id.0 as usize].constants.iter().flatten().filter(|_| is_known);
+            values.iter_mut().zip(constants).for_each(|(value, constant)| *value = constant.unwrap_or(*value));
             for (parameter, value) in source.parameters().zip(values) {
                 let (ty, is_alias) = (self.shader[parameter].ty, self.passes_pointer(parameter));
                 let root = if is_alias { Root::Pointer(value) } else { Root::Value(value) };
@@ -236,7 +244,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call(&mut self, id: ExprId, function: FunctionId, arguments: &[ExprId]) -> Value {
-        let (source, plan) = (&self.shader[function], self.functions[function.0 as usize]);
+        let (source, plan) = (&self.shader[function], &self.functions[function.0 as usize]);
         if let Some(instruction) = source.instruction {
             return self.spirv_call(id, function, instruction, arguments);
         }
@@ -264,6 +272,10 @@ impl Lowering<'_> {
                 .map(|(parameter, passed)| self.operand(parameter, passed))
                 .collect();
             let (callee, ty) = (self.function_id(function), self.ty(source.result));
+            let first = || operands.iter().map(|&operand| operand.is_constant().then_some(operand)).collect();
+            for (known, &operand) in self.functions[function.0 as usize].constants.get_or_insert_with(first).iter_mut().zip(&operands) {
+                known.take_if(|known| *known != operand);
+            }
             self.b.call(callee, ty, &operands)
         };
         self.enter(id);

@@ -33,7 +33,7 @@ use crate::builtins;
 use crate::layout::{Layout, Measurer};
 use crate::options::Options;
 use crate::table::Row;
-use crate::tree::{FunctionId, Shader, VariableId};
+use crate::tree::{Shader, VariableId};
 use crate::types::{Scalar, StructId, Type};
 
 type Values = SmallVec<[Value; 8]>;
@@ -70,8 +70,8 @@ struct Lowering<'a> {
     intrinsics: FxHashMap<(u32, Scalar), ir::Intrinsic>,
     tuples: FxHashMap<SmallVec<[ir::Type; 2]>, ir::Type>,
     functions: Vec<call::Plan>,
-    /// Functions that the module needs and does not have yet.
-    pending: Vec<FunctionId>,
+    /// Functions that the module needs and does not have yet, by their place among those that are reachable.
+    pending: std::collections::BinaryHeap<usize>,
     frame: call::Frame,
     /// How many nodes were lowered that the source does not spell out.
     growth: u32,
@@ -110,7 +110,7 @@ pub(crate) fn module(shader: &Shader, names: &Names, options: &Options) -> Resul
         intrinsics: FxHashMap::default(),
         tuples: FxHashMap::default(),
         functions: call::plan(shader, options),
-        pending: Vec::new(),
+        pending: Default::default(),
         frame: call::Frame::default(),
         growth: 0,
         flags: ir::Flags::NONE,

@@ -192,6 +192,7 @@ impl Parser<'_> {
             value = Some(constant::wrap(self.constant_integer(expression, "a `case`").ok_or(Stop)? as u64, selector));
         }
         self.ensure(labels.insert(value), self.since(start), "this `switch` already has this label");
+        self.state().jumps += 1;
         self.push(Statement::Label(value));
         self.expect(TokenKind::Colon)
     }
@@ -284,6 +285,7 @@ impl Parser<'_> {
             _ => return Err(self.expected("a statement")),
         };
         self.advance();
+        self.state().jumps += u32::from(matches!(keyword, keywords::BREAK | keywords::CONTINUE));
         if keyword == keywords::RETURN {
             let value = if self.at(TokenKind::Semicolon) { None } else { Some(self.expression()?) };
             statement = Statement::Return(self.check_return(value, span));

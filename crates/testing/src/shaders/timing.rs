@@ -1,4 +1,6 @@
 //! Times a shader as tephrite and `glslc -O` compile it, on seeded inputs that grow until it has work to do.
+//!
+//! A time is the CPU time of the driver's threads, which a busy machine disturbs far less than it does the clock.
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,17 +13,33 @@ use crate::differential::Scratch;
 use crate::workers::{Verdict, doing};
 
 /// The least time of this many counts, since other work on the machine only ever adds to it.
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 7;
 /// How much longer than its smallest launch one must take, for the driver's own costs not to matter.
-const LONG_ENOUGH: Duration = Duration::from_micros(500);
+const LONG_ENOUGH: Duration = Duration::from_micros(300);
+
+/// The CPU time of this process's other threads. Linux brings it up to date when they fall asleep.
+fn driver_time() -> std::io::Result<Duration> {
+    std::thread::sleep(Duration::from_micros(200));
+    let (own, mut nanoseconds) = (std::fs::canonicalize("/proc/thread-self")?, 0);
+    for thread in std::fs::read_dir("/proc/self/task")? {
+        let thread = thread?;
+        if own.file_name() != Some(&thread.file_name()) {
+            let counts = std::fs::read_to_string(thread.path().join("schedstat"))?;
+            nanoseconds += counts.split(' ').next().unwrap_or("").parse::<u64>().map_err(std::io::Error::other)?;
+        }
+    }
+    Ok(Duration::from_nanos(nanoseconds))
+}
 
 /// The least time of each module's job. They take turns.
 fn least_times(sides: &[(Program, Vec<u32>)], inputs: &Inputs, rounds: usize) -> Result<Vec<Duration>, String> {
     let jobs = sides.iter().map(|side| Ok(inputs.jobs(&side.1)?.remove(0))).collect::<Result<Vec<Job>, String>>()?;
     let mut least = vec![Duration::MAX; sides.len()];
     for side in (0..sides.len()).cycle().take(rounds * sides.len()) {
-        let outcome = jobs[side].run(std::slice::from_ref(&sides[side].0)).map_err(|error| error.to_string())?;
-        least[side] = least[side].min(outcome.report.time);
+        let now = || driver_time().map_err(|error| error.to_string());
+        let start = now()?;
+        jobs[side].run(std::slice::from_ref(&sides[side].0)).map_err(|error| error.to_string())?;
+        least[side] = least[side].min(now()? - start);
     }
     Ok(least)
 }

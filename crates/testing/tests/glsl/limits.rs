@@ -26,6 +26,18 @@ fn long_chains_need_no_deep_recursion() {
 }
 
 #[test]
+fn many_cases_that_set_many_variables_stay_linear() {
+    let each = |line: fn(u32) -> String| (0..2000).map(line).collect::<String>();
+    let (declared, cases, sum) = (
+        each(|n| format!("int v{n} = 0;")),
+        each(|n| format!("case {n}: v{n} = x; break;")),
+        each(|n| format!("x += v{n};")),
+    );
+    let words = compile("wide.comp", &in_main("", &format!("{declared} switch (x) {{ {cases} }} {sum}")), "").unwrap();
+    assert!(words.len() < 200_000, "{} words", words.len());
+}
+
+#[test]
 fn deep_nesting_meets_a_limit() {
     let nested =
         |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(50_000), close.repeat(50_000));
