@@ -182,7 +182,10 @@ impl Parser<'_> {
         let (body, expressions, calls) =
             (self.shader.add(Statement::Block(body)), self.shader.expressions.len(), self.shader.calls.len());
         let locals = &mut self.shader.variables[self.shader.functions[state.id.0 as usize].parameters.start as usize..];
-        if tephrite_ir::too_many_merges(locals.iter().filter(|it| it.written).count(), (state.jumps + state.returns) as usize) {
+        if tephrite_ir::too_many_merges(
+            locals.iter().filter(|it| it.written).count(),
+            (state.jumps + state.returns) as usize,
+        ) {
             locals.iter_mut().for_each(|local| local.needs_memory |= local.written);
         }
         let function = &mut self.shader[state.id];

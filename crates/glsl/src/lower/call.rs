@@ -273,7 +273,9 @@ impl Lowering<'_> {
                 .collect();
             let (callee, ty) = (self.function_id(function), self.ty(source.result));
             let first = || operands.iter().map(|&operand| operand.is_constant().then_some(operand)).collect();
-            for (known, &operand) in self.functions[function.0 as usize].constants.get_or_insert_with(first).iter_mut().zip(&operands) {
+            for (known, &operand) in
+                self.functions[function.0 as usize].constants.get_or_insert_with(first).iter_mut().zip(&operands)
+            {
                 known.take_if(|known| *known != operand);
             }
             self.b.call(callee, ty, &operands)
