@@ -130,3 +130,10 @@ fn every_completed_flag_exists() {
         }
     }
 }
+
+#[test]
+fn odd_file_names_stay_text_in_debug_information() {
+    let folder = Folder::with(&[("k.cl", &format!("#line 1 \"a\\0b\\\"\\n.cl\"\n{KERNEL}"))]);
+    folder.ok("compile -g k.cl");
+    assert_eq!(folder.module("k.spv").kernels.len(), 1);
+}

@@ -6,6 +6,7 @@ mod compile;
 mod glslc;
 mod headers;
 mod linking;
+mod manual;
 mod modules;
 mod run;
 
