@@ -24,6 +24,7 @@ mod options;
 mod parse;
 mod predefined;
 mod qualifiers;
+mod scalar;
 mod table;
 mod tree;
 mod type_names;

@@ -172,6 +172,8 @@ pub enum Hint {
     None,
     /// Unroll a loop, or flatten a selection.
     Unroll,
+    /// Have the driver unroll a loop, which keeps the module small.
+    DriverUnroll,
     DontUnroll,
     /// How often an `If` is true and false.
     Weights(u32, u32),

@@ -83,6 +83,15 @@ fn limits_are_listed_as_a_file_would_set_them() {
 }
 
 #[test]
+fn the_examples_of_the_manual_work() {
+    let folder = Folder::with(&[("examples/julia.frag", include_str!("../../../../examples/julia.frag"))]);
+    folder.shell_ok(&format!("set -e\n{}", crate::manual("glsl", "sh")));
+    assert_eq!(folder.module("julia.spv").entry_points.len(), 1);
+    let (rows, table) = (crate::manual("glsl", "text"), include_str!("../../../glsl/src/builtins/functions.txt"));
+    assert!(!rows.is_empty() && table.contains(&rows), "{rows}");
+}
+
+#[test]
 fn registers_mean_nothing_to_glsl() {
     let registers = "-fresource-set-binding frag t0 1 2 t1 1 3 -fresource-set-binding b0 0 0";
     shaders().shell_ok(&format!("cmp <(tephrite glslc {registers} s.frag -o -) <(tephrite glslc s.frag -o -)"));

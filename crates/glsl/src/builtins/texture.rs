@@ -165,8 +165,9 @@ impl Variant {
             && !(self.sparse && matches!(dimension, One | Buffer))
     }
 
-    /// The function's parameters for an image, if it takes one of that type. A projective coordinate may be `wide`.
-    pub fn prototype(self, image: Image, wide: bool) -> Option<Prototype> {
+    /// The function's parameters for an image, if it takes one of that type. A projective `coordinate` may have
+    /// four components whatever the image.
+    pub fn prototype(self, image: Image, coordinate: Option<Type>) -> Option<Prototype> {
         use {Action::*, Scalar::*};
         if !self.takes(image) {
             return None;
@@ -202,7 +203,8 @@ impl Variant {
                 let packs_reference = image.shadow && self.action == Sample && image.coordinates() < 4;
                 let mut count = if packs_reference { image.coordinates().max(2) + 1 } else { image.coordinates() };
                 if self.projective {
-                    count = if wide { 4 } else { count + 1 };
+                    count =
+                        if coordinate.and_then(Type::numeric).is_some_and(|it| it.rows == 4) { 4 } else { count + 1 };
                 }
                 list.push((Role::Coordinate, Type::vector(F32, count)));
                 list.extend((image.shadow && !packs_reference).then_some((Role::Reference, Type::FLOAT)));

@@ -1,15 +1,14 @@
 //! What built-in functions ask of their arguments beyond their types (GLSL chapter 8, and the extensions).
 
 use tephrite_source::Span;
-use tephrite_spirv::{Version, memory_semantics as semantics, op};
+use tephrite_spirv::Version;
 
-use crate::builtins::texture::{Action, Role, Variant};
-use crate::builtins::{Form, LAYOUTS, Mode};
+use crate::builtins::{Form, Mode};
 use crate::parse::{Parser, keywords};
-use crate::qualifiers::{Key, Precision, Storage, flag};
+use crate::qualifiers::{Precision, Storage};
 use crate::table::{Property, Row};
 use crate::tree::{BinaryOp, ExprId, ExprKind, SignatureId, UnaryOp};
-use crate::types::{Dimension, Image, ImageClass, Scalar, Size, Type};
+use crate::types::{Scalar, Type};
 
 /// The result's type, or what is wrong with the call. An empty message means that it is already reported.
 pub(super) type Checked = Result<Type, String>;
@@ -211,106 +210,6 @@ impl Parser<'_> {
         Ok(Type::VOID)
     }
 
-    /// Checks a pair of arguments that give storage classes and semantics (`GL_KHR_memory_scope_semantics`).
-    fn check_semantics(&mut self, pair: &[ExprId], forbidden: u32) -> Result<(u32, u32), String> {
-        const ORDERS: u32 = semantics::Acquire | semantics::Release | semantics::AcquireRelease;
-        const CLASSES: u32 =
-            semantics::UniformMemory | semantics::WorkgroupMemory | semantics::ImageMemory | semantics::OutputMemory;
-        const EXTRAS: u32 = semantics::MakeAvailable | semantics::MakeVisible | semantics::Volatile;
-        let [classes, given] = [0, 1].map(|index| self.shader.integer(pair[index]).map(|value| value as u32));
-        let (classes, given) = classes.zip(given).ok_or("needs semantics that no specialization changes")?;
-        demand(classes & !CLASSES == 0 && given & !(ORDERS | EXTRAS) == 0, "is given semantics that do not exist")?;
-        demand(given & forbidden == 0, "cannot have these semantics")?;
-        demand((given & ORDERS).count_ones() <= 1, "can have only one of acquire, release and acquire-release")?;
-        demand((given & ORDERS == 0) == (classes == 0), "needs both storage classes and an order, or neither")?;
-        let lacks = |order: u32| given & (order | semantics::AcquireRelease) == 0;
-        demand(
-            given & semantics::MakeAvailable == 0 || !lacks(semantics::Release),
-            "makes writes available only with release",
-        )?;
-        demand(
-            given & semantics::MakeVisible == 0 || !lacks(semantics::Acquire),
-            "makes writes visible only with acquire",
-        )?;
-        self.shader.requests.vulkan_memory_model |= given & EXTRAS != 0 || classes & semantics::OutputMemory != 0;
-        Ok((classes, given))
-    }
-
-    fn note_scope(&mut self, scope: ExprId) -> Result<(), String> {
-        let scope = self.shader.integer(scope);
-        self.shader.requests.vulkan_memory_model |= scope == Some(tephrite_spirv::scope::QueueFamily.into());
-        let has_workgroup = self.stage().has_workgroups() || self.stage() == crate::Stage::TessellationControl;
-        demand(
-            has_workgroup || scope != Some(tephrite_spirv::scope::Workgroup.into()),
-            "cannot have a work-group's scope in this stage",
-        )?;
-        demand(scope.is_none_or(|scope| (1..=6).contains(&scope)), "is given a scope that does not exist")
-    }
-
-    fn check_barrier(&mut self, id: SignatureId, arguments: &[ExprId]) -> Result<(), String> {
-        let Some(first) = arguments.len().checked_sub(2) else { return Ok(()) };
-        arguments[..first].iter().try_for_each(|&scope| self.note_scope(scope))?;
-        let forbidden = match self.shader[id].row.name {
-            "controlBarrierArrive" => semantics::Acquire | semantics::AcquireRelease,
-            "controlBarrierWait" => semantics::Release | semantics::AcquireRelease,
-            _ => 0,
-        };
-        let (classes, _) = self.check_semantics(&arguments[first..], forbidden | semantics::Volatile)?;
-        demand(classes != 0 || self.shader[id].form != Form::Fence, "needs an order and storage classes")
-    }
-
-    /// Checks an atomic's type, and the scope and semantics in `ordering` if they are given.
-    fn check_atomic_operation(&mut self, opcode: u16, ty: Type, ordering: &[ExprId], span: Span) -> Result<(), String> {
-        let availability = match ty.as_scalar() {
-            Some(Scalar::I64 | Scalar::U64) if ordering.is_empty() => {
-                "EXT_shader_atomic_int64 NV_shader_atomic_int64 EXT_shader_image_int64"
-            }
-            Some(Scalar::F16) => "EXT_shader_atomic_float2",
-            Some(Scalar::F32 | Scalar::F64) if matches!(opcode, op::AtomicSMin | op::AtomicSMax) => {
-                "EXT_shader_atomic_float2"
-            }
-            Some(Scalar::F32 | Scalar::F64) => "EXT_shader_atomic_float",
-            _ => "",
-        };
-        self.require(span, "an atomic operation on this type", availability);
-        let Some((&scope, pairs)) = ordering.split_first() else { return Ok(()) };
-        self.require(span, "a scope for an atomic operation", "KHR_memory_scope_semantics");
-        self.note_scope(scope)?;
-        let (no_acquire, no_release) =
-            (semantics::Acquire | semantics::AcquireRelease, semantics::Release | semantics::AcquireRelease);
-        let forbidden = match opcode {
-            op::AtomicLoad => no_release,
-            op::AtomicStore => no_acquire,
-            _ => 0,
-        };
-        let (classes, equal) = self.check_semantics(pairs, forbidden)?;
-        if opcode == op::AtomicCompareExchange {
-            let (unequal_classes, unequal) = self.check_semantics(&pairs[2..], no_release)?;
-            let stronger = (unequal & semantics::Acquire != 0 && equal & no_acquire == 0)
-                || unequal & !equal & semantics::MakeVisible != 0
-                || unequal_classes & !classes != 0;
-            demand(
-                !stronger && (equal ^ unequal) & semantics::Volatile == 0,
-                "cannot ask more when it fails than when it succeeds",
-            )?;
-        }
-        Ok(())
-    }
-
-    fn check_atomic(&mut self, id: SignatureId, arguments: &[ExprId], span: Span) -> Result<(), String> {
-        let (memory, opcode) = (arguments[0], self.shader[id].opcode());
-        let is_shared =
-            matches!(self.access_storage(memory), Some(Storage::Buffer | Storage::Shared | Storage::TaskPayload));
-        demand(is_shared, "works only on buffers and shared variables")?;
-        demand(
-            !matches!(self.shader[memory].kind, ExprKind::Swizzle(_, swizzle) if swizzle.len > 1),
-            "cannot work on a swizzle",
-        )?;
-        demand(opcode == op::AtomicLoad || self.check_writable(memory), "")?;
-        let ordering = (0..arguments.len()).find(|&index| self.shader[id].mode(index) == Mode::Constant);
-        self.check_atomic_operation(opcode, self.ty(memory), &arguments[ordering.unwrap_or(arguments.len())..], span)
-    }
-
     /// Converts the arguments after the first to `parameters`, of which `required` must be given.
     pub(super) fn pass_all(
         &mut self,
@@ -333,136 +232,5 @@ impl Parser<'_> {
             *argument = self.pass(*argument, ty, mode);
         }
         demand(!self.any_error(arguments), "")
-    }
-
-    fn image_argument(&self, arguments: &[ExprId]) -> Result<Image, String> {
-        arguments
-            .first()
-            .and_then(|&first| self.ty(first).image())
-            .ok_or_else(|| "starts with a texture or image".into())
-    }
-
-    /// The row of the format that an image was declared with.
-    fn image_format(&self, image: ExprId) -> Option<u32> {
-        match self.shader[image].kind {
-            ExprKind::Index(array, _) | ExprKind::Nonuniform(array) => self.image_format(array),
-            ExprKind::Member(base, index) => {
-                let types = &self.shader.types;
-                types[types.structure(self.ty(base))?].members[index as usize].qualifiers.get(Key::Format)
-            }
-            ExprKind::Variable(id) => self.shader[id].qualifiers.get(Key::Format),
-            _ => None,
-        }
-    }
-
-    fn check_image_atomic(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
-        let (image, opcode) = (self.image_argument(arguments)?, self.shader[id].opcode());
-        demand(image.class == ImageClass::Storage, "starts with an image")?;
-
-        let floats = !matches!(opcode, op::AtomicAnd | op::AtomicOr | op::AtomicXor | op::AtomicCompareExchange);
-        demand(floats || image.scalar.is_integer(), "needs an image of integers")?;
-        let format = self.image_format(arguments[0]).map(|row| LAYOUTS.row(row).name);
-        let texel = match format {
-            Some("r32f" | "r32i" | "r32ui" | "r64i" | "r64ui") => Type::scalar(image.scalar),
-            Some(name @ ("rg16f" | "rgba16f"))
-                if self.shader.dialect.has("NV_shader_atomic_fp16_vector")
-                    && !matches!(opcode, op::AtomicLoad | op::AtomicStore) =>
-            {
-                Type::vector(Scalar::F16, name.len() as u32 - 3)
-            }
-            _ => return Err("needs an image whose format is one channel of 32 or 64 bits".into()),
-        };
-        let (values, ordering) = match opcode {
-            op::AtomicLoad => (0, 3),
-            op::AtomicCompareExchange => (2, 5),
-            _ => (1, 3),
-        };
-        let mut parameters = vec![(Type::vector(Scalar::I32, image.coordinates()), Mode::In)];
-        parameters.extend(image.multisampled.then_some((Type::INT, Mode::In)));
-        parameters.extend(std::iter::repeat_n((texel, Mode::In), values));
-        let plain = parameters.len();
-        if arguments.len() > plain + 1 || matches!(opcode, op::AtomicLoad | op::AtomicStore) {
-            parameters.extend(std::iter::repeat_n((Type::INT, Mode::Constant), ordering));
-        }
-        self.pass_all(arguments, &parameters, parameters.len())?;
-        let core_type = if opcode == op::AtomicExchange && texel == Type::FLOAT { Type::INT } else { texel };
-        self.check_atomic_operation(opcode, core_type, &arguments[plain + 1..], span)?;
-        Ok(if opcode == op::AtomicStore { Type::VOID } else { texel })
-    }
-
-    fn check_texture_call(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
-        let (image, variant) = (self.image_argument(arguments)?, Variant::parse(self.shader[id].recipe));
-        let wide = arguments
-            .get(1)
-            .and_then(|&coordinate| self.ty(coordinate).numeric())
-            .is_some_and(|vector| vector.rows == 4);
-        let prototype = variant
-            .prototype(image, wide)
-            .ok_or_else(|| format!("does not take a {}", self.spell(self.ty(arguments[0]))))?;
-        let moves_freely = (variant.action == Action::Gather
-            && self.shader.dialect.allows("400 320es ARB_gpu_shader5 EXT_gpu_shader5 NV_gpu_shader5"))
-            || variant.pattern.is_some()
-            || self.shader.dialect.has("EXT_texture_offset_non_const");
-        let parameters = prototype.parameters.iter().map(|&(role, ty)| match role {
-            Role::Offsets => (self.shader.types.array_of(ty, Size::Fixed(4)), Mode::Constant),
-            Role::Offset if !moves_freely => (ty, Mode::Constant),
-            Role::Component => (ty, Mode::Constant),
-            Role::Texel if variant.sparse => (ty, Mode::Out),
-            _ => (ty, Mode::In),
-        });
-        let parameters: smallvec::SmallVec<[_; 8]> = parameters.collect();
-        self.pass_all(arguments, &parameters, prototype.required)?;
-        for (&(role, _), &argument) in prototype.parameters.iter().zip(&arguments[1..]) {
-            self.check_texture_operand(image, variant.action, role, argument)?;
-        }
-        if image.class == ImageClass::Texture && (image.dimension, variant.action) != (Dimension::Buffer, Action::Fetch)
-        {
-            self.require(span, "using a texture without a sampler", "EXT_samplerless_texture_functions");
-        }
-        let flags = if image.class == ImageClass::Storage { self.access_flags(arguments[0]) } else { 0 };
-        demand(variant.action != Action::Load || flags & flag::WRITEONLY == 0, "cannot read a `writeonly` image")?;
-        demand(variant.action != Action::Store || flags & flag::READONLY == 0, "cannot write a `readonly` image")?;
-        Ok(match variant.action {
-            _ if variant.sparse => Type::INT,
-            Action::Store => Type::VOID,
-            _ => prototype.texel,
-        })
-    }
-
-    fn check_texture_operand(
-        &mut self,
-        image: Image,
-        action: Action,
-        role: Role,
-        argument: ExprId,
-    ) -> Result<(), String> {
-        let span = self.shader[argument].span;
-        let layered_shadow = image.shadow && image.arrayed && image.dimension != Dimension::One;
-        match role {
-            Role::Bias | Role::Lod if action == Action::Gather => {
-                _ = self.require(span, "a level for a gather", "AMD_texture_gather_bias_lod")
-            }
-            Role::Lod if action == Action::Size => {}
-            Role::Bias | Role::Lod
-                if layered_shadow || (role == Role::Lod && image.shadow && image.dimension == Dimension::Cube) =>
-            {
-                self.require(span, "a level for this shadow sampler", "EXT_texture_shadow_lod");
-            }
-            Role::Component => demand(
-                self.shader.value(argument).is_some_and(|value| value[0] < 4),
-                "gathers a component from 0 to 3",
-            )?,
-            Role::Offset if action != Action::Gather => {
-                let range = self.limit("gl_MinProgramTexelOffset", 0)..=self.limit("gl_MaxProgramTexelOffset", 0);
-                if !self.shader.value(argument).unwrap_or(&[]).iter().all(|&offset| range.contains(&(offset as i32))) {
-                    return Err(format!("takes offsets from {} to {}", range.start(), range.end()));
-                }
-            }
-            _ => {}
-        }
-        if role == Role::Bias {
-            self.require(span, "a bias", "frag comp task mesh");
-        }
-        Ok(())
     }
 }

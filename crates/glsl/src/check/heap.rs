@@ -1,5 +1,6 @@
 //! `GL_EXT_structured_descriptor_heap`: blocks of descriptors and data that lie in a heap.
 
+use crate::layout::Layout;
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Storage, flag};
 use crate::tree::{ExprId, ExprKind};
@@ -54,6 +55,14 @@ impl Parser<'_> {
         let (element, contents) = (self.shader.types.innermost(ty), self.shader.types.contents(ty));
         let fits = self.fits_heap(ty, heap) && !contents.cooperative;
         self.ensure(fits, span, "this heap cannot hold this type");
+        if let Some(offset) = qualifiers.get(Key::Offset).filter(|_| !contents.opaque) {
+            let align = self.checks.measurer.extent(&self.shader.types, ty, Layout::SCALAR).align;
+            self.ensure(
+                u64::from(offset) % align == 0,
+                span,
+                "this member's offset must be a multiple of its alignment",
+            );
+        }
         let is_buffer = self.shader.types.buffer(element).is_some();
         let has_storage =
             [Storage::None, heap].contains(&qualifiers.storage) || (is_buffer && qualifiers.storage.is_resource());

@@ -12,10 +12,17 @@ mod cooperative;
 mod finish;
 mod function;
 mod heap;
+mod image;
 mod interface;
+mod locations;
 mod operator;
+mod precise;
+mod qualifier;
 mod reference;
+mod resource;
 mod scope;
+mod special;
+mod synchronization;
 mod tensor;
 mod variable;
 
@@ -32,14 +39,10 @@ use crate::dialect::Dialect;
 use crate::parse::{MAX_NESTING, Parser};
 use crate::qualifiers::{Flags, Precision, Qualifiers, Storage, flag};
 use crate::table::{Property, Row, Table};
-use crate::tree::{
-    BinaryOp, Expr, ExprId, ExprKind, FunctionId, List, Special, SpecialId, SpecialSource, UnaryOp, VariableId,
-};
+use crate::tree::{Expr, ExprId, ExprKind, FunctionId, List, SpecialId, UnaryOp, VariableId};
 use crate::types::{Scalar, Size, Type};
 
 type ParameterTypes = SmallVec<[Type; 6]>;
-type SpecialKey = (std::mem::Discriminant<ExprKind>, Type, SmallVec<[u64; 8]>);
-
 /// Past this many, constants that double one another are left to run time.
 const MAX_FOLDED_SCALARS: usize = 1 << 25;
 
@@ -53,7 +56,7 @@ pub(crate) struct Checks {
     /// The shader's own functions that share their name with another, by the types of their parameters.
     overloaded: FxHashMap<(Name, ParameterTypes), FunctionId>,
     /// Operations on specialization constants, by their operator, type and operands.
-    specials: FxHashMap<SpecialKey, SpecialId>,
+    specials: FxHashMap<special::SpecialKey, SpecialId>,
     constant_ids: FxHashMap<u32, Span>,
     candidates: call::Candidates,
     /// What `layout(…) uniform;`, `buffer;`, `shared;` and `out;` have set.
@@ -184,59 +187,6 @@ impl Parser<'_> {
             function.expression_depth = function.expression_depth.max(node.depth.into());
         }
         self.shader.add(node)
-    }
-
-    /// Whether `OpSpecConstantOp` or `OpSpecConstantComposite` can compute this in a shader.
-    fn is_special_operation(&self, kind: ExprKind, ty: Type) -> bool {
-        let is_float = |ty: Type| ty.numeric().is_none_or(|numeric| numeric.scalar.is_float());
-        match kind {
-            ExprKind::Member(..) | ExprKind::Swizzle(..) => true,
-            ExprKind::Index(_, index) => self.shader.integer(index).is_some(),
-            ExprKind::Conditional(..) => ty.numeric().is_some_and(|numeric| numeric.columns == 1),
-            ExprKind::Unary(UnaryOp::Convert, operand) => is_float(ty) == is_float(self.ty(operand)) && !ty.is_matrix(),
-            ExprKind::Unary(UnaryOp::Bitcast, _) => false,
-            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, left, _) if ty == Type::BOOL => {
-                self.ty(left).as_scalar().is_some_and(|scalar| !scalar.is_float())
-            }
-            ExprKind::Unary(_, operand) | ExprKind::Binary(_, operand, _) => !is_float(self.ty(operand)),
-            ExprKind::Construct(_) => true,
-            _ => false,
-        }
-    }
-
-    fn special_operation(&mut self, kind: ExprKind, ty: Type, default: u32) -> ExprKind {
-        let lane = match kind {
-            ExprKind::Swizzle(base, swizzle) if swizzle.len == 1 => Some((base, usize::from(swizzle.lanes[0]))),
-            ExprKind::Index(base, index) => self.shader.integer(index).map(|index| (base, index as usize)),
-            _ => None,
-        };
-        // So that `gl_WorkGroupSize.x` is the very constant that it was built from.
-        if let Some((base, lane)) = lane
-            && let ExprKind::Special(base) = self.shader[base].kind
-            && let SpecialSource::Operation(ExprKind::Construct(parts)) = self.shader[base].source
-            && self.shader.types.part_count(self.shader[base].ty) == Some(parts.len)
-            && self.ty(self.shader.arguments(parts)[lane]) == ty
-        {
-            return self.shader[self.shader.arguments(parts)[lane]].kind;
-        }
-        let mut key: SmallVec<[u64; 8]> = smallvec::smallvec![match kind {
-            ExprKind::Member(_, index) => index.into(),
-            ExprKind::Swizzle(_, swizzle) => u32::from_le_bytes(swizzle.lanes).into(),
-            ExprKind::Unary(op, _) => op as u64,
-            ExprKind::Binary(op, ..) => op as u64,
-            _ => 0,
-        }];
-        self.shader.for_each_operand(kind, |operand| match self.shader[operand].kind {
-            ExprKind::Special(id) => key.extend([0, id.0.into()]),
-            _ => {
-                key.push(self.ty(operand).index() as u64);
-                key.extend_from_slice(self.shader.value(operand).unwrap_or(&[]));
-            }
-        });
-        let entry = self.checks.specials.entry((std::mem::discriminant(&kind), ty, key));
-        ExprKind::Special(
-            *entry.or_insert_with(|| self.shader.add(Special { source: SpecialSource::Operation(kind), ty, default })),
-        )
     }
 
     /// The value of an integer that must be constant.

@@ -6,6 +6,7 @@ use tephrite_spirv::{
     tensor_addressing_operands as addressing,
 };
 
+use super::operation::conversion_opcode;
 use super::place::Place;
 use super::{Lowering, Values};
 use crate::builtins::{Mode, Signature};
@@ -89,7 +90,7 @@ impl Lowering<'_> {
                     self.need(capability::CooperativeMatrixConversionsEXT);
                     intrinsic.decoration = Some(decoration::CooperativeMatrixTransposeEXT);
                     intrinsic.opcode =
-                        Self::conversion_opcode(from.scalar, to.scalar).unwrap_or(op::CooperativeMatrixConvertUseEXT);
+                        conversion_opcode(from.scalar, to.scalar).unwrap_or(op::CooperativeMatrixConvertUseEXT);
                 } else if !is_plain {
                     self.fail("`coopMatTransposeNV` gives a B matrix of the same component type");
                 }
@@ -107,19 +108,6 @@ impl Lowering<'_> {
             _ => {}
         }
         self.intrinsic(intrinsic, ty, &operands)
-    }
-
-    /// The one instruction that converts between two scalars, unless they differ at most in sign.
-    fn conversion_opcode(from: Scalar, to: Scalar) -> Option<u16> {
-        Some(match (from.is_float(), to.is_float()) {
-            (true, true) if from != to => op::FConvert,
-            (true, false) => [op::ConvertFToU, op::ConvertFToS][usize::from(to.is_signed())],
-            (false, true) => [op::ConvertUToF, op::ConvertSToF][usize::from(from.is_signed())],
-            (false, false) if from.bits() != to.bits() => {
-                [op::UConvert, op::SConvert][usize::from(from.is_signed() || to.is_signed())]
-            }
-            _ => return None,
-        })
     }
 
     /// Loads or stores a matrix. `values` are the matrix, the array, the element, and what says how it lies there.

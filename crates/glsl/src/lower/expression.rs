@@ -25,11 +25,10 @@ impl Lowering<'_> {
                     let scalar = special.ty.as_scalar().unwrap_or(Scalar::U32);
                     let (ty, default) =
                         (self.ty(special.ty), constant::to_bits(self.shader.scalars[special.default as usize], scalar));
-                    let value = self.b.spec_constant(
-                        ty,
-                        SpecConstant { id, default, name: name.map_or("", |name| self.names.text(name)).into() },
-                    );
                     let is_own = name.is_none_or(|name| !self.names.text(name).starts_with("gl_"));
+                    let is_named = is_own || self.shader.variables.iter().any(|it| it.name == name && it.used);
+                    let name = self.name(name.filter(|_| is_named));
+                    let value = self.b.spec_constant(ty, SpecConstant { id, default, name });
                     self.module.retained.extend((is_own && !self.options.drop_unused).then_some(value));
                     value
                 }

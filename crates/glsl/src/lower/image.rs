@@ -142,12 +142,9 @@ impl Lowering<'_> {
 
     pub(super) fn texture(&mut self, id: ExprId, signature: &Signature, arguments: &[ExprId]) -> Value {
         let variant = Variant::parse(signature.recipe);
-        let wide = arguments
-            .get(1)
-            .and_then(|&coordinate| self.shader[coordinate].ty.numeric())
-            .is_some_and(|vector| vector.rows == 4);
+        let coordinate = arguments.get(1).map(|&coordinate| self.shader[coordinate].ty);
         let image = self.shader[arguments[0]].ty.image().expect("the call was checked");
-        let prototype = variant.prototype(image, wide).expect("the call was checked");
+        let prototype = variant.prototype(image, coordinate).expect("the call was checked");
         let handle = self.handle(arguments[0]);
         let mut all =
             self.texture_operands(variant, prototype.parameters.iter().map(|parameter| parameter.0), &arguments[1..]);

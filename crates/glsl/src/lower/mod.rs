@@ -5,9 +5,12 @@
 //! named by SPIR-V opcode, and one place decides whether that becomes an IR operation, an intrinsic or a specialization
 //! constant.
 
+mod binding;
+mod bits;
 mod builtin;
 mod call;
 mod cooperative;
+mod decoration;
 mod entry;
 mod expression;
 mod global;

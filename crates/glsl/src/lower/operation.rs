@@ -82,6 +82,19 @@ fn opcode_of(operator: BinaryOp, scalar: Scalar) -> u16 {
     }
 }
 
+/// The one instruction that converts between two numbers, unless they differ at most in sign.
+pub(super) fn conversion_opcode(from: Scalar, to: Scalar) -> Option<u16> {
+    Some(match (from.is_float(), to.is_float()) {
+        (true, true) if from != to => op::FConvert,
+        (true, false) => [op::ConvertFToU, op::ConvertFToS][usize::from(to.is_signed())],
+        (false, true) => [op::ConvertUToF, op::ConvertSToF][usize::from(from.is_signed())],
+        (false, false) if from.bits() != to.bits() => {
+            [op::UConvert, op::SConvert][usize::from(from.is_signed() || to.is_signed())]
+        }
+        _ => return None,
+    })
+}
+
 impl Lowering<'_> {
     /// The flags of the current expression that suit a result of this type.
     fn flags_for(&self, ty: ir::Type, is_arithmetic: bool) -> Flags {
@@ -272,11 +285,7 @@ impl Lowering<'_> {
                 return self.pure(opcode_of(BinaryOp::NotEqual, from), ty, &[value, zero]);
             }
             (true, true) if from.bits() == to.bits() => return through(self, Scalar::F32),
-            (true, true) => op::FConvert,
-            (true, false) if to.is_signed() => op::ConvertFToS,
-            (true, false) => op::ConvertFToU,
-            (false, true) if from.is_signed() => op::ConvertSToF,
-            (false, true) => op::ConvertUToF,
+            (true, _) | (_, true) => conversion_opcode(from, to).unwrap_or(op::FConvert),
             // A specialization constant has no bitcast, and before SPIR-V 1.4 no zero extension.
             _ if from.bits() == to.bits() && self.specializing => {
                 let zero = self.whole_number(shape, to, 0);

@@ -120,7 +120,7 @@ impl Lowering<'_> {
     }
 
     fn repetition(&mut self, Loop { prelude, condition, step, body, tests_first, hint }: Loop) {
-        let repeat = self.b.begin_loop(hint);
+        let repeat = self.b.begin_loop(if hint == Hint::Unroll { Hint::DriverUnroll } else { hint });
         let test = |this: &mut Self| {
             prelude.inspect(|&prelude| this.statement(prelude));
             if let Some(condition) = condition.map(|condition| this.value(condition)) {

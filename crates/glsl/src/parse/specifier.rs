@@ -6,8 +6,8 @@ use tephrite_source::{Name, Span, TokenKind};
 use super::expression::ADDITIVE;
 use super::keywords::{self, Word};
 use super::{MAX_NESTING, Parse, Parser, Stop};
-use crate::qualifiers::{Qualifiers, flag};
-use crate::tree::ExprId;
+use crate::qualifiers::{Key, Qualifiers, flag};
+use crate::tree::{ExprId, SpirvId, SpirvOperand};
 use crate::types::{Kind, Member, Size, Struct, Type};
 
 impl Parser<'_> {
@@ -120,6 +120,8 @@ impl Parser<'_> {
     fn member_declaration(&mut self, members: &mut Vec<Member>) -> Parse<()> {
         let mut qualifiers = self.qualifiers()?;
         let start = self.token.pos;
+        let takes_id = |id| matches!(self.shader[SpirvId(id)].operands[..], [SpirvOperand::Id(_)]);
+        self.ensure(!qualifiers.all(Key::Decoration).any(takes_id), start, "a member cannot be decorated with an id");
         self.ensure(!self.token.is(keywords::STRUCT), start, "a structure cannot be defined inside another");
         let base = match qualifiers.has(flag::BUFFER_REFERENCE) && self.at(TokenKind::LeftBrace) {
             true => self.nested(|parser| parser.unnamed_reference(std::mem::take(&mut qualifiers)))?,

@@ -115,7 +115,7 @@ impl<'a> Parser<'a> {
         } else if self.tokens.eat("Weights") {
             self.within(["(", ")"], |p| Ok(Hint::Weights(p.tokens.number()?, p.next_number()?)))
         } else {
-            self.tokens.variant(&[Hint::Unroll, Hint::DontUnroll])
+            self.tokens.variant(&[Hint::Unroll, Hint::DriverUnroll, Hint::DontUnroll])
         }
     }
 

@@ -235,7 +235,7 @@ impl<'a> FunctionWriter<'a, '_> {
             }
         }
         let control = match construct.hint {
-            Hint::Unroll => loop_control::Unroll,
+            Hint::Unroll | Hint::DriverUnroll => loop_control::Unroll,
             Hint::DontUnroll => loop_control::DontUnroll,
             _ => loop_control::None,
         };

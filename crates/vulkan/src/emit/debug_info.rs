@@ -170,6 +170,7 @@ impl Emitter<'_> {
         let (pool, module) = (self.pool, self.module);
         for (index, global) in pool.globals.iter().enumerate().filter(|(_, global)| !global.name.is_empty()) {
             if let (&GlobalKind::Typed { ty, .. }, variable @ 1..) = (&global.kind, self.globals[index])
+                && ty != Type::VOID
                 && let Some(at) = self.position(global.location)
             {
                 let head = [self.string(&global.name), self.debug_type(ty, false, at)];

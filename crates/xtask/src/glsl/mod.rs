@@ -105,13 +105,19 @@ pub fn compare(arguments: &[String]) -> Result {
 
 pub fn verdicts(arguments: &[String]) -> Result {
     let [tephrite, folder, flags @ ..] = arguments else { return Err("expected TEPHRITE FOLDER".into()) };
-    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let (mut paths, mut folders) = (Vec::new(), vec![PathBuf::from(folder)]);
+    while let Some(folder) = folders.pop() {
+        for entry in std::fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() { &mut folders } else { &mut paths }.push(path);
+        }
+    }
     paths.retain(|path| path.extension().is_some_and(|extension| STAGES.split(' ').any(|stage| extension == stage)));
     paths.sort();
     let scratch = tempfile::tempdir()?;
     let [mut refusals, mut also_refused, mut modules, mut also_compiled, mut equal, mut broken] = [0; 6];
     for path in paths {
-        let id = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let id = path.strip_prefix(folder)?.to_string_lossy().into_owned();
         let program = Program::of_file(id, path, flags.to_vec());
         if program.id.contains("hlsl") {
             continue;
