@@ -24,7 +24,7 @@ template <T: WIDE_FLOATS> inline T __atan_reduced(T x) { return mad(x * (x * x),
 
 template <T: WIDE_FLOATS> lanewise T atan(T x) {
     T a = fabs(x), inverse = __quotient((T)1, a > 0x1p100f ? 0x1p100f : a), angle = __atan_reduced(a > 1 ? inverse : a);
-    return copysign(a > 1 ? HALF_PI - angle : angle, x);
+    return copysign(a > 1 ? HALF_PI + (HALF_PI_REST - angle) : angle, x);
 }
 
 template <T: WIDE_FLOATS> lanewise T atan2(T y, T x) {
