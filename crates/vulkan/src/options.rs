@@ -45,6 +45,13 @@ pub struct Options {
     pub check_bounds: bool,
 }
 
+impl Options {
+    /// A kernel cannot ask for the length of a uniform buffer, which bounds checks need.
+    pub(crate) fn has_uniform_constants(&self) -> bool {
+        self.uniform_constant_arguments && !self.check_bounds
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

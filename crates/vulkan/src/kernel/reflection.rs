@@ -131,9 +131,7 @@ impl Interface {
                 let Length::Specialized(length) = kernel.lengths[index]? else { return None };
                 return Some((r::ArgumentWorkgroup, [length.id, element_size][..].into()));
             }
-            ParameterKind::Buffer { constant: true, .. } if self.options.uniform_constant_arguments => {
-                r::ArgumentUniform
-            }
+            ParameterKind::Buffer { constant: true, .. } if self.options.has_uniform_constants() => r::ArgumentUniform,
             ParameterKind::Buffer { .. } => r::ArgumentStorageBuffer,
             ParameterKind::Image { writable: false, buffer: false } => r::ArgumentSampledImage,
             ParameterKind::Image { writable: true, buffer: false } => r::ArgumentStorageImage,

@@ -13,6 +13,7 @@ use super::access::Access;
 use super::analysis::{Analysis, constant_address};
 use super::atomics::{self, Atomic};
 use super::calls::{Lowered, Shape};
+use super::faults::Faults;
 use super::null_guard::NullTests;
 use super::offset::{EXACT, Offset, Pointer};
 use super::printf::Literal;
@@ -41,6 +42,8 @@ pub(super) struct Program<'a> {
     pub instances: FxHashMap<Shape, FunctionId>,
     pub first_instance: u32,
     pub queue: VecDeque<Shape>,
+    /// By entry point.
+    pub faults: FxHashMap<usize, Faults>,
     /// Listed at the first `%s`.
     pub literals: Option<Vec<Literal>>,
 }
@@ -67,6 +70,7 @@ impl<'a> Program<'a> {
             instances,
             first_instance,
             queue,
+            faults: FxHashMap::default(),
             literals: None,
         }
     }
@@ -121,6 +125,14 @@ impl<'a> Program<'a> {
             }
         }
         module.functions.append(&mut lowered);
+        for (index, entry) in module.entry_points.iter_mut().enumerate() {
+            if let Some(outer) =
+                self.with_reports(b, index, entry.function, &module.functions[entry.function.0 as usize])
+            {
+                entry.function = FunctionId(module.functions.len() as u32);
+                module.functions.push(outer);
+            }
+        }
         linked.iter().for_each(|id| module.functions[id.0 as usize].linkage = Linkage::Export);
         self.declare_unused(b);
         self.error.take().map_or(Ok(()), Err)
@@ -425,7 +437,10 @@ impl Frame<'_, '_> {
                 query if query >= Query::SpaceOf => self.program.query(b, query, first),
                 query => self.program.work_item(b, query, args.first().map(|&dimension| self.map.get(dimension))),
             },
-            Op::Printf => self.program.printf(b, immediate, &self.map.args(self.old, instruction)),
+            Op::Printf => {
+                let format = b.u32(immediate);
+                self.program.printf(b, format, &self.map.args(self.old, instruction))
+            }
             Op::Describe => {
                 for root in self.program.analysis.sets.roots(first.set) {
                     let root = &mut self.program.roots[root];

@@ -13,6 +13,7 @@ mod calls;
 mod cells;
 mod check;
 mod copy;
+mod faults;
 mod flat;
 mod lower;
 mod null_guard;

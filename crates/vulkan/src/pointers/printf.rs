@@ -73,9 +73,9 @@ impl Program<'_> {
     }
 
     /// Gives 0, or -1 if the record does not fit. Then only the number is written, to tell the host so.
-    pub(super) fn printf(&mut self, b: &mut Builder, format: u32, arguments: &[Value]) -> Value {
+    pub(super) fn printf(&mut self, b: &mut Builder, format: Value, arguments: &[Value]) -> Value {
         let capacity = (self.options.printf_buffer_size / 4).saturating_sub(1);
-        let (length, format) = (arguments.len() as u32 + 1, b.u32(format));
+        let length = arguments.len() as u32 + 1;
         let reserve = Atomic::relaxed(AtomicOp::Add, Type::U32, b.u32(length));
         let start = self.atomic_on(b, RootId::PRINTF, Offset::constant(0), reserve);
         let record = Offset::of(b, start, 2).plus(4);

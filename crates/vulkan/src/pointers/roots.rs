@@ -187,7 +187,7 @@ impl Roots {
                 let (space, size, is_storage_buffer) = match parameter.kind {
                     ParameterKind::Buffer { constant: false, .. } => (Space::Global, 0, true),
                     ParameterKind::Buffer { .. } => {
-                        (Space::Constant, options.max_uniform_size, !options.uniform_constant_arguments)
+                        (Space::Constant, options.max_uniform_size, !options.has_uniform_constants())
                     }
                     // More than any device's workgroup memory or stage interface.
                     ParameterKind::Workgroup { .. } => (Space::Local, 1 << 22, false),
