@@ -68,8 +68,20 @@ fn replace_file(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<
     let temporary = temporary_beside(&destination);
     let result = File::create(&temporary)
         .and_then(|mut file| fill(&mut file))
-        .and_then(|()| fs::rename(&temporary, destination));
+        .and_then(|()| move_into_place(&temporary, &destination));
     result.inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+fn move_into_place(new: &Path, destination: &Path) -> io::Result<()> {
+    // Renaming over a file makes ext4 and btrfs start writing to the disk, which can take longer than compiling did.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, destination, RenameFlags::EXCHANGE).is_ok() {
+            return fs::remove_file(new);
+        }
+    }
+    fs::rename(new, destination)
 }
 
 fn temporary_beside(path: &Path) -> PathBuf {
