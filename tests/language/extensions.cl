@@ -51,6 +51,8 @@ int checks(int one)
 
     CHECK(old_style(__builtin_addressof(n), 256 + 2, one) == 7 && __builtin_offsetof(Table, pairs[one].b) == 16);
     CHECK(__builtin_bit_cast(int, lanes.x) == 0x3f800000 && __builtin_clrsb(-one) == 31 && __builtin_powif(2, 3 * one) == 8);
+    char word[] = { 'a', 'a' + one, 0 };
+    CHECK(__builtin_strlen(word) == 2 && !__builtin_memcmp(word, "ab", 3) && __builtin_memcmp(word, "a\xff", 2) < 0);
     uint sum, carry;
     CHECK(__builtin_sadd_overflow(INT_MAX, one, &n) && !__builtin_uadd_overflow(INT_MAX, one, &sum) && sum == 1u << 31);
     CHECK(__builtin_addc(UINT_MAX, 0, one, &carry) == 0 && carry == 1 && __builtin_subc(5, 2, one, &carry) == 2 && !carry);

@@ -105,6 +105,18 @@ template <A: WRITABLE> public inline A void *__builtin_memset(A void *to, int va
     return to;
 }
 
+template <A: READABLE, B: READABLE> public inline int __builtin_memcmp(A const void *a, B const void *b, size_t size) {
+    int difference = 0;
+    for (size_t i = 0; i < size && !difference; i++) difference = ((A const uchar *)a)[i] - ((B const uchar *)b)[i];
+    return difference;
+}
+
+template <A: READABLE> public inline size_t __builtin_strlen(A const char *text) {
+    size_t length = 0;
+    while (text[length]) length++;
+    return length;
+}
+
 template <T: gen(NUMBERS), A: READABLE> public inline T __builtin_nontemporal_load(A const T *p) { return *p; }
 template <T: gen(NUMBERS), A: WRITABLE> public inline void __builtin_nontemporal_store(T value, A T *p) { *p = value; }
 

@@ -304,18 +304,23 @@ impl Parser<'_> {
         if self.types.element(ty).is_some() {
             ty = ty.replaced(self.type_of(value));
         }
+        let is_pointed_at = self.under_address_of || self.types.element(ty).is_some();
+        let may_be_global = self.function.id.is_none() && self.options.has_program_scope_variables();
+        if may_be_global && is_pointed_at && ty.space() == Space::Unspecified {
+            ty = ty.in_space(Space::Global);
+        }
         Ok(match ty.space() {
             _ if ty.is_error() || self.type_of(value).is_error() => self.already_invalid(pos),
             Space::Unspecified | Space::Private if self.function.id.is_some() => {
                 let variable = self.add_temporary(ty, pos);
                 self.node(ExprKind::Literal(variable, value), self.tree[variable].ty, pos)
             }
-            // Outside functions it is only read, so that it can be part of a constant expression.
+            // Otherwise it is only read outside functions, so that it can be part of a constant expression.
             Space::Unspecified | Space::Constant => {
                 let data = self.constant_data(value);
                 self.add_table(ty.in_space(Space::Constant), data, pos)
             }
-            Space::Global if self.function.id.is_none() && self.options.has_program_scope_variables() => {
+            Space::Global if may_be_global => {
                 let data = self.constant_data(value);
                 self.add_table(ty, data, pos)
             }
