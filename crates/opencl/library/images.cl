@@ -77,6 +77,7 @@ ${E}4 __sample${KIND}_$E(read_only I image, sampler_t sampler, float$COUNT at, f
     spirv(ImageSampleExplicitLod, whole, reads, operands(SAMPLER(image), at, LEVEL, level));
 
 uint __sampler_mask(sampler_t sampler) = query(SamplerMask);
+uint __is_literal(sampler_t sampler) = query(IsLiteralSampler);
 
 bool __samples_volumes(void) = special(SamplesVolumes);
 
@@ -137,9 +138,11 @@ template <E: float int uint, FILTERED_IMAGES> inline ${E}4 __filter_$E(read_only
 
 template <SAMPLED_IMAGES, TEXELS> when (HAS_TEXEL)
 inline T read_image$SUFFIX(read_only I image, sampler_t sampler, float$N at) {
-#if native_samplers
-    if (__samples_volumes()) return __read_scaled$SUFFIX(image, sampler, at);
+#if native_samplers && I in image1d_t image2d_t image2d_depth_t
+    if (__samples_volumes() && !__is_literal(sampler)) return __read_scaled$SUFFIX(image, sampler, at);
     return convert_$T(__sample_$E(image, sampler, at USED, 0.0f) LANES);
+#elif native_samplers
+    return __read_scaled$SUFFIX(image, sampler, at);
 #else
     return convert_$T(__filter_$E(image, __sampler_mask(sampler), at USED) LANES);
 #endif

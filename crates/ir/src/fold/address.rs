@@ -163,10 +163,10 @@ pub(super) fn query(b: &mut Builder, immediate: u32, args: &[Value]) -> Option<V
     let answer = match Query::ALL[immediate as usize] {
         Query::SpaceOf if is_null(b, args[0]) => Space::Generic as u32,
         Query::SpaceOf => space_of(b, args[0])? as u32,
-        Query::SamplerMask => {
+        query @ (Query::SamplerMask | Query::IsLiteralSampler) => {
             let (id, _) = b.global_of(args[0])?;
             let GlobalKind::Sampler(mask) = b.global(id).kind else { return None };
-            mask
+            if query == Query::SamplerMask { mask } else { 1 }
         }
         _ => return None,
     };

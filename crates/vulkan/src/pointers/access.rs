@@ -9,8 +9,8 @@ use tephrite_spirv::{memory_access, storage_class};
 
 use super::atomics::replace_bits;
 use super::cells::Reach;
-use super::lower::Program;
 use super::offset::{Offset, Pointer};
+use super::program::Program;
 use super::repack::{Values, repack};
 use super::usage::{granule, stride};
 use super::{Origin, RootId, Usage};

@@ -7,8 +7,8 @@ use tephrite_spirv::{capability, glsl_std_450, memory_semantics, op, scope, stor
 use super::RootId;
 use super::access::{Access, extract_field, merge_field, place_field, pointee};
 use super::cells::Reach;
-use super::lower::Program;
 use super::offset::{Offset, Pointer};
+use super::program::Program;
 use super::usage::stride;
 use crate::Feature;
 

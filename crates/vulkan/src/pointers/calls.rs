@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 use tephrite_ir::{Builder, Function, FunctionId, Type, Value};
 
-use super::lower::Program;
 use super::offset::{EXACT, Offset, Pointer};
+use super::program::Program;
 use super::roots::View;
 use super::sets::{Set, Source};
 use super::{Origin, Root, RootId};

@@ -10,8 +10,8 @@ use tephrite_ir::{
 };
 use tephrite_spirv::{decoration, op, storage_class};
 
-use super::lower::Program;
 use super::offset::Offset;
+use super::program::Program;
 use super::roots::View;
 use super::usage::{Element, granule, stride};
 use super::{HostData, Origin, RootId, Usage};

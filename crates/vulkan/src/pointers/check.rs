@@ -4,8 +4,8 @@ use tephrite_ir::{Builder, Op, ParameterKind, Type, Value};
 use tephrite_spirv::storage_class;
 
 use super::faults::Site;
-use super::lower::Program;
 use super::offset::Offset;
+use super::program::Program;
 use super::usage::stride;
 use super::{Origin, RootId};
 

@@ -4,8 +4,8 @@ use tephrite_ir::{Builder, Flags, Hint, Op, Type};
 use tephrite_spirv::storage_class;
 
 use super::access::Access;
-use super::lower::Program;
 use super::offset::Pointer;
+use super::program::Program;
 use super::usage::{granule, stride};
 
 /// More pieces than this are moved by a loop.

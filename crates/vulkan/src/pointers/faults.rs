@@ -10,7 +10,7 @@ use tephrite_ir::{
 use tephrite_spirv::storage_class;
 
 use super::RootId;
-use super::lower::Program;
+use super::program::Program;
 use crate::CHECK_PREFIX;
 
 /// An access of the source has a slot for its first fault. In a kernel with more accesses than this, they share.

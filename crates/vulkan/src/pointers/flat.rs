@@ -9,8 +9,8 @@ use tephrite_ir::{Builder, Effects, Error, Function, FunctionId, Intrinsic, Op, 
 use tephrite_spirv::op;
 
 use super::analysis::overlaps;
-use super::lower::Program;
 use super::offset::{Offset, Pointer};
+use super::program::Program;
 use super::sets::{Set, Source};
 use super::usage::stride;
 use super::{Origin, RootId, Roots, Usage};

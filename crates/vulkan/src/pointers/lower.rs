@@ -1,144 +1,23 @@
-//! Rebuilds each function that has addresses, once for each shape that it is called with.
+//! Rebuilds a function that has addresses, for one shape that it is called with.
 
-use std::collections::VecDeque;
-
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tephrite_ir::{
-    AtomicOp, Body, Builder, Error, Flags, Function, FunctionId, ImageType, Instruction, Linkage, Mapping,
-    MemoryAccess, Module, Op, Parts, Query, Replay, Space, Type, TypeKind, Value, ValueMap,
+    AtomicOp, Body, Builder, Flags, Function, FunctionId, Instruction, Mapping, MemoryAccess, Op, Parts, Query, Replay,
+    Space, Type, Value, ValueMap,
 };
 
 use super::access::Access;
-use super::analysis::{Analysis, constant_address};
+use super::analysis::constant_address;
 use super::atomics::{self, Atomic};
 use super::calls::{Lowered, Shape};
-use super::faults::Faults;
 use super::null_guard::NullTests;
 use super::offset::{EXACT, Offset, Pointer};
-use super::printf::Literal;
+use super::program::Program;
 use super::sets::{Set, Source};
-use super::{Origin, Root, RootId, Roots, Usage};
-use crate::kernel::Interface;
-use crate::{Observer, Options};
+use super::{Origin, Root, RootId, Usage};
 
-/// The most instructions that the copies of functions may add up to.
-const MAX_INSTRUCTIONS: usize = 1 << 23;
-
-/// What the lowering of all functions shares.
-pub(super) struct Program<'a> {
-    pub roots: &'a mut Roots,
-    pub analysis: &'a mut Analysis,
-    pub interface: &'a mut Interface,
-    pub options: &'a Options,
-    pub observer: &'a dyn Observer,
-    /// The first thing that the target cannot do.
-    pub error: Option<Error>,
-    /// The block around each array type of a buffer.
-    pub blocks: FxHashMap<Type, Type>,
-    /// For each entry point, and last for none, its roots in the flat space.
-    pub escaped: Vec<Vec<RootId>>,
-    pub current_entry: Option<usize>,
-    pub instances: FxHashMap<Shape, FunctionId>,
-    pub first_instance: u32,
-    pub queue: VecDeque<Shape>,
-    /// By entry point.
-    pub faults: FxHashMap<usize, Faults>,
-    /// Listed at the first `%s`.
-    pub literals: Option<Vec<Literal>>,
-}
-
-impl<'a> Program<'a> {
-    pub(super) fn new(
-        roots: &'a mut Roots,
-        analysis: &'a mut Analysis,
-        interface: &'a mut Interface,
-        options: &'a Options,
-        observer: &'a dyn Observer,
-    ) -> Self {
-        let (error, blocks, escaped, current_entry, instances, first_instance, queue) = Default::default();
-        Self {
-            roots,
-            analysis,
-            interface,
-            options,
-            observer,
-            error,
-            blocks,
-            escaped,
-            current_entry,
-            instances,
-            first_instance,
-            queue,
-            faults: FxHashMap::default(),
-            literals: None,
-        }
-    }
-
-    /// The entry point whose code is being lowered. Only code that depends on it asks.
-    pub(super) fn entry(&self) -> usize {
-        self.current_entry.expect("the analysis saw that this depends on the kernel")
-    }
-
-    pub(super) fn lower_all(&mut self, b: &mut Builder, module: &mut Module) -> Result<(), Error> {
-        self.first_instance = module.functions.len() as u32;
-        let any_escapes = self.roots.list.iter().any(|root| root.usage.has(Usage::ESCAPES));
-        for (index, entry) in module.entry_points.iter_mut().enumerate() {
-            self.escaped.push(if any_escapes {
-                self.escaped_roots(&module.functions, entry.function)
-            } else {
-                Vec::new()
-            });
-            if self.analysis.facts[entry.function.0 as usize].is_lowered {
-                entry.function = self.instance(Shape::without_addresses(entry.function, Some(index)));
-            }
-        }
-        let mut linked = Vec::new();
-        for (id, function) in (0..).map(FunctionId).zip(&mut module.functions) {
-            let facts = &self.analysis.facts[id.0 as usize];
-            let has_addresses = function.parameters.iter().chain([&function.result]).any(|&ty| ty == Type::ADDRESS);
-            if function.linkage != Linkage::Internal && (has_addresses || facts.demands.differ_by_kernel()) {
-                let message = format!(
-                    "`{}` cannot be linked as SPIR-V, because it takes or returns a pointer or needs its kernel's \
-                     interface; compile it to an object instead",
-                    function.name
-                );
-                return Err(Error::new(function.location, message));
-            }
-            if function.linkage == Linkage::Export && facts.is_lowered {
-                linked.push(self.instance(Shape::without_addresses(id, None)));
-                function.linkage = Linkage::Internal;
-            }
-        }
-
-        let (mut lowered, mut size) = (Vec::new(), 0);
-        while let Some(shape) = self.queue.pop_front() {
-            let old = module.function(shape.function);
-            let new = self.lower(b, old, &shape);
-            size += new.body.instructions.len();
-            lowered.push(new);
-            if size > MAX_INSTRUCTIONS {
-                let message = format!(
-                    "copying functions for their pointer arguments passes the limit of {MAX_INSTRUCTIONS} instructions"
-                );
-                return Err(Error::new(old.location, message));
-            }
-        }
-        module.functions.append(&mut lowered);
-        for (index, entry) in module.entry_points.iter_mut().enumerate() {
-            if let Some(outer) =
-                self.with_reports(b, index, entry.function, &module.functions[entry.function.0 as usize])
-            {
-                entry.function = FunctionId(module.functions.len() as u32);
-                module.functions.push(outer);
-            }
-        }
-        linked.iter().for_each(|id| module.functions[id.0 as usize].linkage = Linkage::Export);
-        self.declare_unused(b);
-        self.error.take().map_or(Ok(()), Err)
-    }
-
-    fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape) -> Function {
+impl Program<'_> {
+    pub(super) fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape) -> Function {
         self.current_entry = shape.entry;
         let body = &old.body;
         let parameters = self.receive(b, old, shape);
@@ -169,97 +48,6 @@ impl<'a> Program<'a> {
             body: b.finish(),
             ..Function::new(&*old.name, types, result)
         }
-    }
-
-    pub(super) fn is_wide(&self, set: Set) -> bool {
-        self.options.physical_addressing && self.analysis.sets.roots(set).contains(&RootId::PHYSICAL)
-    }
-
-    /// The start of a root. If there are several, the tag is still to be set.
-    pub(super) fn pointer_into(&self, b: &mut Builder, set: Set) -> Pointer {
-        match set {
-            Set::One(Source::Root(only)) => Pointer::into_root(b, only, Offset::constant(0)),
-            _ => Pointer { set, wide: self.is_wide(set), ..Pointer::NOWHERE },
-        }
-    }
-
-    pub(super) fn work_item(&mut self, b: &mut Builder, query: Query, dimension: Option<Value>) -> Value {
-        self.interface.work_item(b, self.entry(), query, dimension).unwrap_or_else(|error| {
-            self.error.get_or_insert(error);
-            Value::ZERO
-        })
-    }
-
-    fn query(&mut self, b: &mut Builder, query: Query, handle: Pointer) -> Value {
-        if query == Query::SpaceOf {
-            let mut space = b.u32(Space::Generic as u32);
-            for root in self.analysis.sets.roots(handle.set) {
-                let mut is_root = b.compare_with(Op::IEq, handle.tag, root.tag().into());
-                if root == RootId::PHYSICAL {
-                    let address = handle.offset.in_units(b, Type::U64, 0);
-                    let is_not_null = b.compare_with(Op::INe, address, 0);
-                    is_root = b.binary(Op::And, is_root, is_not_null);
-                }
-                let own = b.u32(self.roots[root].bytes.space as u32);
-                space = b.select(is_root, own, space);
-            }
-            return space;
-        }
-        if query == Query::StringId {
-            return self.string_id(b, handle);
-        }
-        if query == Query::NormalizedSampler {
-            return self.load_handle(b, handle, Type::SAMPLER, true);
-        }
-        self.for_each_root(b, handle, Type::U32, |program, b, root| match program.roots[root].origin {
-            Origin::Sampler(mask) => b.u32(mask),
-            Origin::Argument(entry, index) => program.interface.metadata(b, entry, index, query),
-            _ => Value::ZERO,
-        })
-    }
-
-    /// An image or sampler. A host normalizes each sampler argument whose mask the kernel asks for.
-    fn load_handle(&mut self, b: &mut Builder, handle: Pointer, ty: Type, normalized: bool) -> Value {
-        let mut roots = self.analysis.sets.roots(handle.set);
-        roots.retain(|root| *root != RootId::NULL);
-        let root = match (&roots[..], roots.first().map(|&root| self.roots[root].origin)) {
-            ([_], Some(Origin::Sampler(mask))) => self.roots.sampler(mask | u32::from(normalized)),
-            (&[only], Some(Origin::Argument(..))) => only,
-            _ => {
-                let message = "OpenCL does not let an image or sampler be chosen at run time, or left unset";
-                self.error.get_or_insert_with(|| Error::new(b.location, message));
-                return b.undefined(ty);
-            }
-        };
-        let ty = match b.kind(ty) {
-            // Vulkan wants the texel type of the bound image even for a query, and other accesses reveal it.
-            TypeKind::Image(image) if image.texel == Type::VOID => {
-                let known = [(Usage::SIGNED_TEXELS, Type::I32), (Usage::UNSIGNED_TEXELS, Type::U32)];
-                let texel = known.into_iter().find(|known| self.roots[root].usage.has(known.0));
-                b.intern_type(TypeKind::Image(ImageType { texel: texel.map_or(Type::F32, |known| known.1), ..image }))
-            }
-            _ => ty,
-        };
-        let variable = self.view(b, root, ty);
-        b.emit_with(Op::Load, ty, 0, Flags::INVARIANT, &[variable])
-    }
-
-    fn compare(&mut self, b: &mut Builder, op: Op, left: Pointer, right: Pointer) -> Value {
-        let ty = if left.wide || right.wide { Type::U64 } else { Type::U32 };
-        let shift = left.offset.known_shift().min(right.offset.known_shift());
-        let shift = if matches!(op, Op::IEq | Op::INe) { shift.min(2) } else { shift.min(4) };
-        let [first, second] = [left, right].map(|side| side.offset.in_units(b, ty, shift));
-        let (same_root, by_offset) = match op {
-            Op::IEq | Op::INe => (b.compare(Op::IEq, left.tag, right.tag), b.compare(op, first, second)),
-            // An address just before its array is below it, as loops that count down expect.
-            _ => {
-                let (distance, zero) = (b.binary(Op::ISub, first, second), b.zero(ty));
-                let op = if op == Op::ULt { Op::SLt } else { Op::SLe };
-                (b.compare(Op::IEq, left.tag, right.tag), b.compare(op, distance, zero))
-            }
-        };
-        let by_root = b.compare(op, left.tag, right.tag);
-        b.select(same_root, by_offset, by_root)
     }
 }
 
@@ -461,7 +249,7 @@ impl Frame<'_, '_> {
             }
             op => {
                 let second = self.pointer(b, args[1]);
-                self.program.compare(b, op, first, second)
+                first.compare(b, op, second)
             }
         })
     }

@@ -19,6 +19,8 @@ mod lower;
 mod null_guard;
 mod offset;
 mod printf;
+mod program;
+mod queries;
 mod repack;
 mod roots;
 mod sets;
@@ -46,7 +48,7 @@ pub(crate) fn lower(
         let demands = module.entry_points.iter().map(|entry| analysis.facts[entry.function.0 as usize].demands);
         let demands: Vec<Demands> = demands.collect();
         interface.plan(b, module, &roots, &demands)?;
-        let mut program = lower::Program::new(&mut roots, &mut analysis, &mut interface, options, observer);
+        let mut program = program::Program::new(&mut roots, &mut analysis, &mut interface, options, observer);
         program.lower_all(b, module)?;
         interface.finish(b, module, &roots)
     })

@@ -7,8 +7,8 @@ use tephrite_ir::{Body, Builder, Op, Type, Value};
 
 use super::RootId;
 use super::access::Access;
-use super::lower::Program;
 use super::offset::Pointer;
+use super::program::Program;
 
 /// The bases of the addresses that a function compares with null, in order.
 #[derive(Default)]

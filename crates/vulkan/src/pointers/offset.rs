@@ -36,6 +36,24 @@ impl Pointer {
         Pointer { offset: self.offset.plus(bytes.into()), ..self }
     }
 
+    pub(super) fn compare(self, b: &mut Builder, op: Op, other: Pointer) -> Value {
+        let ty = if self.wide || other.wide { Type::U64 } else { Type::U32 };
+        let shift = self.offset.known_shift().min(other.offset.known_shift());
+        let shift = if matches!(op, Op::IEq | Op::INe) { shift.min(2) } else { shift.min(4) };
+        let [first, second] = [self, other].map(|side| side.offset.in_units(b, ty, shift));
+        let (same_root, by_offset) = match op {
+            Op::IEq | Op::INe => (b.compare(Op::IEq, self.tag, other.tag), b.compare(op, first, second)),
+            // An address just before its array is below it, as loops that count down expect.
+            _ => {
+                let (distance, zero) = (b.binary(Op::ISub, first, second), b.zero(ty));
+                let op = if op == Op::ULt { Op::SLt } else { Op::SLe };
+                (b.compare(Op::IEq, self.tag, other.tag), b.compare(op, distance, zero))
+            }
+        };
+        let by_root = b.compare(op, self.tag, other.tag);
+        b.select(same_root, by_offset, by_root)
+    }
+
     /// `self + index * stride`.
     pub(super) fn indexed(self, b: &mut Builder, index: Value, stride: u32) -> Pointer {
         Pointer { offset: self.offset.indexed(b, self.offset_type(), index, stride), ..self }

@@ -5,8 +5,8 @@ use tephrite_ir::{AtomicOp, Builder, Error, Flags, GlobalKind, Op, Pool, PrintfF
 
 use super::access::Access;
 use super::atomics::Atomic;
-use super::lower::Program;
 use super::offset::{Offset, Pointer};
+use super::program::Program;
 use super::{RootId, Roots};
 
 /// What a `%s` prints for an address that is no literal's.
