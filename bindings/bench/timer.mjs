@@ -6,6 +6,8 @@ const [folder, name, seconds] = process.argv.slice(2);
 const { compile, init } = await import(pathToFileURL(`${folder}/node.js`));
 await init();
 const text = readFileSync(name, "utf8");
+// The engine starts with unoptimized code, and replaces it in the background.
+while (process.cpuUsage().user < 1.5e6) compile(text, { name });
 let best = Infinity;
 for (let start, end = performance.now() + 1000 * seconds; (start = performance.now()) < end; ) {
   compile(text, { name });

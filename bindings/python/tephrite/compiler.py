@@ -24,6 +24,10 @@ def _read(source: Source, name: str) -> tuple[str, bytes]:
     return (name, source.encode()) if isinstance(source, str) else (os.fspath(source), Path(source).read_bytes())
 
 
+def _as_bytes(include: Include) -> Callable[[str], bytes | None]:
+    return lambda path: text.encode() if isinstance(text := include(path), str) else text
+
+
 def compile(
     source: Source | Sequence[Source],
     options: Options = (),
@@ -38,13 +42,11 @@ def compile(
     `name` stands for text in messages, and its extension tells the language. Included files come from `include`,
     or else from the disk. With `device`, the module is for that device's features.
     """
-
-    def read_include(path: str) -> bytes | None:
-        text = include(path) if include else None
-        return text.encode() if isinstance(text, str) else text
-
-    sources = [_read(it, name) for it in ([source] if isinstance(source, (str, os.PathLike)) else source)]
-    module, diagnostics = _native.compile(sources, options, read_include if include else None, device, check)
+    if isinstance(source, str):
+        sources = [(name, source.encode())]
+    else:
+        sources = [_read(it, name) for it in ([source] if isinstance(source, os.PathLike) else source)]
+    module, diagnostics = _native.compile(sources, options, _as_bytes(include) if include else None, device, check)
     for fields in diagnostics:
         warnings.warn("\n" + Diagnostic(*fields).text, CompileWarning, stacklevel=2)
     return module

@@ -13,7 +13,9 @@ pub fn run(arguments: &[String]) -> Result {
         _ => return Err("expected the prefix to install in".into()),
     };
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--package=tephrite-capi", "--message-format=json-render-diagnostics", "--profile", profile]);
+    // Cargo does not optimize at link time if the crate's rlib is built too.
+    cargo.args(["rustc", "--package=tephrite-capi", "--lib", "--crate-type=cdylib,staticlib"]);
+    cargo.args(["--message-format=json-render-diagnostics", "--profile", profile]);
     let build = cargo.current_dir(workspace()).stderr(Stdio::inherit()).output()?;
     let messages = serde_json::Deserializer::from_slice(&build.stdout).into_iter::<Value>();
     let artifact =
