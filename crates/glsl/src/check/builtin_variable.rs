@@ -67,6 +67,10 @@ impl Parser<'_> {
         let row = self.available_row(&VARIABLES, &text, span)?;
         let value = match row.word(0) {
             "field" => return Some(Meaning::Block),
+            "alias" => {
+                let other = self.preprocessor.context.names.intern(row.word(1));
+                return self.meaning_or_builtin(other, span).inspect(|&it| self.scopes.bind_globally(name, it, span));
+            }
             "member" | "block" => {
                 let instance = (row.word(0) == "block").then_some(name);
                 let storage = if instance.is_some() { storage_named(row.word(1)) } else { Storage::Out };

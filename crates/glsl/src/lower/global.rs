@@ -68,7 +68,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The variable for the same built-in under another name, such as `gl_HitTEXT` for `gl_RayTmaxEXT`.
+    /// The variable for the same built-in under another name, such as `gl_DrawIDARB` for `gl_DrawID`.
     fn builtin_twin(&self, variable: &Variable) -> Option<Place> {
         let built_in = |variable: &Variable| {
             let row =

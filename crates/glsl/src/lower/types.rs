@@ -18,6 +18,8 @@ pub(super) enum Variety {
     Stored(Layout),
     /// An image with SPIR-V's `ImageFormat`.
     Formatted(u32),
+    /// A texture of depths.
+    Depth,
 }
 
 impl Lowering<'_> {
@@ -144,7 +146,7 @@ impl Lowering<'_> {
         let plain = self.b.intern_type(TypeKind::Image(ImageType {
             texel,
             dim,
-            depth: image.shadow,
+            depth: image.shadow || variety == Variety::Depth,
             arrayed: image.arrayed,
             multisampled: image.multisampled,
             storage: !matches!(image.class, ImageClass::Combined | ImageClass::Texture),
@@ -276,7 +278,7 @@ impl Lowering<'_> {
     /// The variety of a global variable's type.
     pub(super) fn variety_of(&self, qualifiers: &crate::qualifiers::Qualifiers) -> Variety {
         let format = qualifiers.get(Key::Format).map(|row| crate::builtins::LAYOUTS.row(row).word(1));
-        format.map_or(Variety::Plain, |name| {
+        format.map_or(if qualifiers.has(flag::DEPTH) { Variety::Depth } else { Variety::Plain }, |name| {
             Variety::Formatted(crate::builtins::enumerant(tephrite_spirv::grammar::Kind::ImageFormat, name).value())
         })
     }
