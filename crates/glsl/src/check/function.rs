@@ -69,12 +69,8 @@ impl Parser<'_> {
         let is_plain = qualifiers.storage == Storage::None && !qualifiers.has_layout();
         self.ensure(
             is_plain
-                && !qualifiers.has(
-                    !(flag::PRECISE
-                        | flag::NONUNIFORM
-                        | flag::CONST
-                        | if contents.references { flag::MEMORY } else { 0 }),
-                ),
+                && !qualifiers
+                    .has(!(flag::PRECISE | flag::NONUNIFORM | if contents.references { flag::MEMORY } else { 0 })),
             span,
             "a result cannot have these qualifiers",
         );

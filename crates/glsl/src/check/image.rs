@@ -35,7 +35,9 @@ impl Parser<'_> {
     pub(super) fn check_image_atomic(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
         let (image, opcode) = (self.image_argument(arguments)?, self.shader[id].opcode());
         demand(image.class == ImageClass::Storage, "starts with an image")?;
-
+        let flags = self.access_flags(arguments[0]);
+        demand(opcode == op::AtomicLoad || flags & flag::READONLY == 0, "cannot write a `readonly` image")?;
+        demand(opcode == op::AtomicStore || flags & flag::WRITEONLY == 0, "cannot read a `writeonly` image")?;
         let floats = !matches!(opcode, op::AtomicAnd | op::AtomicOr | op::AtomicXor | op::AtomicCompareExchange);
         demand(floats || image.scalar.is_integer(), "needs an image of integers")?;
         let format = self.image_format(arguments[0]).map(|row| LAYOUTS.row(row).name);

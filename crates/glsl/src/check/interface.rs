@@ -138,6 +138,11 @@ impl Parser<'_> {
             (Stage::Vertex | Stage::Fragment, _) if self.shader.dialect.es && is_struct && contents.depth > 1 => {
                 "in ESSL this structure cannot be in an array, or hold one or another structure"
             }
+            (Stage::Vertex | Stage::Fragment, _)
+                if self.shader.dialect.es && contents.depth > 1 && !qualifiers.has(flag::PER_VERTEX) =>
+            {
+                "in ESSL this cannot be an array of arrays"
+            }
             (Stage::Task, Storage::Out) | (Stage::Mesh, Storage::In) if qualifiers.has(flag::PER_TASK) => "",
             (Stage::Mesh, Storage::Out) => "",
             (stage, _) if stage.has_workgroups() => "this stage has no such inputs or outputs",

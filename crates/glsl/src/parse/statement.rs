@@ -194,7 +194,15 @@ impl Parser<'_> {
         self.ensure(labels.insert(value), self.since(start), "this `switch` already has this label");
         self.state().jumps += 1;
         self.push(Statement::Label(value));
-        self.expect(TokenKind::Colon)
+        self.expect(TokenKind::Colon)?;
+        // Three versions left this rule out.
+        let may_be_last = matches!(self.shader.dialect.version, 310 | 440 | 450);
+        self.ensure(
+            may_be_last || !self.at(TokenKind::RightBrace),
+            self.since(start),
+            "a statement must follow the last label",
+        );
+        Ok(())
     }
 
     /// condition: expression | qualifiers type name `=` initializer
