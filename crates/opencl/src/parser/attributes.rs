@@ -162,10 +162,12 @@ impl Parser<'_> {
             }
             "mode" => {
                 let (name, pos) = self.expect_identifier("the name of a mode")?;
-                let sizes = [("QI", 1), ("byte", 1), ("HI", 2), ("SI", 4), ("DI", 8)];
+                let word = self.types.size(self.types.size_t()) as u32;
+                let sizes =
+                    [("QI", 1), ("byte", 1), ("HI", 2), ("SI", 4), ("DI", 8), ("word", word), ("pointer", word)];
                 let size = sizes.iter().find(|size| size.0 == bare(self.text(name)));
                 if size.is_none() {
-                    self.error(pos, "the supported modes are `QI`, `HI`, `SI` and `DI`");
+                    self.error(pos, "the supported modes are `QI`, `HI`, `SI`, `DI`, `byte`, `word` and `pointer`");
                 }
                 size.map(|size| AttributeKind::IntegerBytes(size.1))
             }
