@@ -39,12 +39,12 @@ template <T: gen(FLOATS)> when (RELAXED) T __divide(T x, T y) = ir(FDiv);
 // The same correction of the device's quotient, which holds for moderate operands. A zero may lose its sign.
 #define LITTLE_LESS (1 - 0x1p-18f)
 #define LITTLE_MORE (1 + 0x1p-18f)
-template <T: WIDE_FLOATS>
-lanewise inline T __corrected_quotient(T x, T y, T share) { return mad(__excess(x / y, y, x), -share * (1 / y), x / y); }
+template <T: gen(WIDE_FLOATS)>
+inline T __corrected_quotient(T x, T y, T share) { return mad(__excess(x / y, y, x), -share * (1 / y), x / y); }
 
-template <T: WIDE_FLOATS> lanewise inline int __is_moderate_division(T x, T y) {
-    T least = by_precision(0x1p-30f, 0x1p-126);
-    return fabs(y) > least & fabs(y) < 0x1p125f & (fabs(x / y) > EXACT_PRODUCT_LIMIT / least | x == 0);
+template <T: gen(WIDE_FLOATS), E = scalar_of(T), M = mask_of(T)> inline M __is_moderate_division(T x, T y) {
+    E least = by_precision(0x1p-30f, 0x1p-126);
+    return fabs(y) > least & fabs(y) < (E)0x1p125f & (fabs(x / y) > EXACT_PRODUCT_LIMIT / least | x == 0);
 }
 
 #define NEAREST_DIVISION (E == double || correctly_rounded_divide_sqrt)
@@ -60,7 +60,7 @@ template <E: WIDE_FLOATS> when (NEAREST_DIVISION) E __divide(E x, E y) {
 // A driver copies a function for each call, so the lanes share one.
 template <E: WIDE_FLOATS, N: WIDTHS> when (NEAREST_DIVISION) $E$N __divide($E$N x, $E$N y) {
     $E$N far = __corrected_quotient(x, y, ($E$N)LITTLE_MORE), quotient = x == 0 ? x / y : far;
-    if (any(__is_moderate_division(x, y) == 0) | any(far != __corrected_quotient(x, y, ($E$N)LITTLE_LESS))) {
+    if (!all(__is_moderate_division(x, y) & far == __corrected_quotient(x, y, ($E$N)LITTLE_LESS))) {
         __attribute__((opencl_unroll_hint(1)))
         for (int lane = 0; lane < N; lane++)
             quotient[lane] = __nearest_quotient(x[lane], y[lane]);

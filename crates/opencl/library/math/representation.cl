@@ -85,9 +85,9 @@ template <T: WIDE_FLOATS> inline T __limit(T x, T bound) {
 }
 
 // The leading half of the bits of `x`, so that the product of two heads, or of a head and a rest, is exact.
-inline float __head(float x) { return as_float(as_int(x) & ~0xfff); }
-inline double __head(double x) {
-    double spread = x * 0x1.0000002p27;
+template <T: gen(float), I = signed_of(T)> inline T __head(T x) { return as_$T(as_$I(x) & ~0xfff); }
+template <T: gen(double)> inline T __head(T x) {
+    T spread = x * 0x1.0000002p27;
     return spread - (spread - x);
 }
 
@@ -95,7 +95,7 @@ inline double __head(double x) {
 #define EXACT_PRODUCT_LIMIT by_precision(0x1p-70f, 0x1p-900)
 
 // a * b - c, exact where `c` is within an ULP or so of the product (Dekker, 1971).
-template <T: WIDE_FLOATS> inline T __excess(T a, T b, T c) {
+template <T: gen(WIDE_FLOATS)> inline T __excess(T a, T b, T c) {
 #if fused_fma
     return fma(a, b, -c);
 #else
