@@ -4,7 +4,7 @@ use tephrite_source::{Name, Span, TokenKind, Warning};
 
 use super::scope::nearest;
 use crate::options::Stage;
-use crate::parse::Parser;
+use crate::parse::{Parser, keywords};
 use crate::qualifiers::{Flags, Key, Precision, Storage, flag};
 use crate::tree::{BinaryOp, Expr, ExprId, ExprKind, Scope, Special, SpecialSource, Swizzle};
 use crate::types::{Family, Kind, Scalar, Size, Type};
@@ -61,6 +61,7 @@ impl Parser<'_> {
                 (long.scalar, long.parameters[0].default_value().unwrap_or(0))
             }
             _ if ty == Type::ERROR => return base,
+            _ if name == keywords::LENGTH => return self.invalid(span, "the length is a call: `.length()`"),
             _ => return self.invalid(span, format!("{} has no members", self.spell(ty))),
         };
         let swizzle = parse_swizzle(self.text(name))

@@ -175,6 +175,7 @@ impl Parser<'_> {
         match self.shader.types.part_count(ty) {
             _ if self.shader.types.contents(ty).opaque => self.invalid(span, "opaque objects cannot be put together"),
             Some(count) if count as usize == parts.len() => self.construct(ty, parts, span),
+            Some(1) => self.invalid(span, format!("{} has one part, not {}", self.spell(ty), parts.len())),
             Some(count) => self.invalid(span, format!("{} has {count} parts, not {}", self.spell(ty), parts.len())),
             None => self.invalid(span, format!("{} cannot be listed part by part", self.spell(ty))),
         }

@@ -163,7 +163,7 @@ impl Parser<'_> {
             let fits =
                 stated.is_none_or(|stated| stated == length || (stated < length && self.stage() == Stage::Fragment));
             if !fits || self.shader[id].implied_length > length {
-                self.error(self.shader[id].span, format!("the shader's layout gives this array {length} elements"));
+                self.error(self.shader[id].span, format!("the shader's layout gives this array the length {length}"));
             }
         }
         for id in (0..self.shader.variables.len() as u32).map(VariableId) {

@@ -71,6 +71,10 @@ impl Parser<'_> {
 
     pub(super) fn check_texture_call(&mut self, id: SignatureId, arguments: &mut [ExprId], span: Span) -> Checked {
         let (image, variant) = (self.image_argument(arguments)?, Variant::parse(self.shader[id].recipe));
+        if image.class == ImageClass::Texture && variant.needs_sampler() {
+            let combined = self.spell(Type::from_image(Image { class: ImageClass::Combined, ..image }));
+            return Err(format!("needs a sampler too, as in `{}(texture, sampler)`", combined.trim_matches('`')));
+        }
         let prototype = variant
             .prototype(image, arguments.get(1).map(|&coordinate| self.ty(coordinate)))
             .ok_or_else(|| format!("does not take a {}", self.spell(self.ty(arguments[0]))))?;

@@ -45,13 +45,12 @@ impl Lowering<'_> {
         })
     }
 
-    /// Computes with sizes now if they are known, and else when the module is specialized.
-    fn size_operation(&mut self, opcode: u16, a: Value, b: Value) -> Value {
-        let outer =
-            std::mem::replace(&mut self.specializing, self.b.scalar_bits(a).and(self.b.scalar_bits(b)).is_none());
-        let result = self.pure(opcode, if opcode == op::ULessThan { ir::Type::BOOL } else { ir::Type::U32 }, &[a, b]);
-        self.specializing = outer;
-        result
+    /// Computes with sizes now if both are known, and else when the module is specialized.
+    fn size_operation(&mut self, opcode: u16, now: fn(u32, u32) -> u32, a: Value, b: Value) -> Value {
+        match self.b.scalar_bits(a).zip(self.b.scalar_bits(b)) {
+            Some((a, b)) => self.b.u32(now(a as u32, b as u32)),
+            None => self.b.spec_operation(ir::Type::U32, opcode, &[a, b]),
+        }
     }
 
     fn round_up(&mut self, size: Value, align: Value) -> Value {
@@ -59,18 +58,18 @@ impl Lowering<'_> {
         if size == zero || size == align {
             return size;
         }
-        let slack = self.size_operation(op::ISub, align, one);
-        let beyond = self.size_operation(op::IAdd, size, slack);
-        let excess = self.size_operation(op::UMod, beyond, align);
-        self.size_operation(op::ISub, beyond, excess)
+        let slack = self.size_operation(op::ISub, u32::wrapping_sub, align, one);
+        let beyond = self.size_operation(op::IAdd, u32::wrapping_add, size, slack);
+        let excess = self.size_operation(op::UMod, |size, align| size % align, beyond, align);
+        self.size_operation(op::ISub, u32::wrapping_sub, beyond, excess)
     }
 
     fn larger(&mut self, a: Value, b: Value) -> Value {
-        let is_less = if a == b { self.b.bool(false) } else { self.size_operation(op::ULessThan, a, b) };
-        match self.b.scalar_bits(is_less) {
-            Some(is_less) => [a, b][is_less as usize],
-            None => self.b.spec_operation(ir::Type::U32, op::Select, &[is_less, b, a]),
+        if let Some((a, b)) = self.b.scalar_bits(a).zip(self.b.scalar_bits(b)) {
+            return self.b.u32(a.max(b) as u32);
         }
+        let is_less = self.b.spec_operation(ir::Type::BOOL, op::ULessThan, &[a, b]);
+        self.b.spec_operation(ir::Type::U32, op::Select, &[is_less, b, a])
     }
 
     /// How a heap holds a member or variable with these qualifiers.
@@ -79,8 +78,11 @@ impl Lowering<'_> {
         let block = types.block(ty).filter(|&id| types[id].block.as_ref().is_some_and(|it| it.storage.is_resource()));
         if block.is_none() && !types.contents(ty).opaque {
             let extent = self.measurer.extent(types, ty, layout);
-            let [size, align] =
-                [extent.size.next_multiple_of(extent.align), extent.align].map(|it| self.b.u32(it as u32));
+            let size = u32::try_from(extent.size).ok().and_then(|size| size.checked_next_multiple_of(extent.align as u32));
+            if size.is_none() {
+                self.fail("this heap has a member of more than 4 GiB");
+            }
+            let [size, align] = [size.unwrap_or(0), extent.align as u32].map(|bytes| self.b.u32(bytes));
             return Held { ty: self.variety(ty, Variety::Stored(layout)), size, align };
         }
         if let Some((element, length)) = types.array(ty) {
@@ -88,7 +90,7 @@ impl Lowering<'_> {
             let mut operands = vec![TypeOperand::Type(element.ty)];
             operands.extend(length.map(TypeOperand::Value));
             operands.push(TypeOperand::Decoration(decoration::ArrayStrideIdEXT, element.size));
-            let size = length.map_or(element.size, |length| self.size_operation(op::IMul, element.size, length));
+            let size = length.map_or(element.size, |length| self.size_operation(op::IMul, u32::wrapping_mul, element.size, length));
             let ty = self.opaque(if length.is_some() { op::TypeArray } else { op::TypeRuntimeArray }, operands);
             return Held { ty, size, ..element };
         }
@@ -119,7 +121,7 @@ impl Lowering<'_> {
             let held = self.held(member.ty, &member.qualifiers, layout);
             let stated = member.qualifiers.get(Key::Offset).map(|offset| self.b.u32(offset));
             let offset = stated.unwrap_or_else(|| self.round_up(end, held.align));
-            end = self.size_operation(op::IAdd, offset, held.size);
+            end = self.size_operation(op::IAdd, u32::wrapping_add, offset, held.size);
             align = Some(align.map_or(held.align, |align| self.larger(align, held.align)));
             let mut decorations = vec![Decoration::with_id(decoration::OffsetIdEXT, offset)];
             self.matrix_decorations(member.ty, layout, &mut decorations);
