@@ -78,7 +78,8 @@ impl Lowering<'_> {
         let block = types.block(ty).filter(|&id| types[id].block.as_ref().is_some_and(|it| it.storage.is_resource()));
         if block.is_none() && !types.contents(ty).opaque {
             let extent = self.measurer.extent(types, ty, layout);
-            let size = u32::try_from(extent.size).ok().and_then(|size| size.checked_next_multiple_of(extent.align as u32));
+            let size =
+                u32::try_from(extent.size).ok().and_then(|size| size.checked_next_multiple_of(extent.align as u32));
             if size.is_none() {
                 self.fail("this heap has a member of more than 4 GiB");
             }
@@ -90,7 +91,8 @@ impl Lowering<'_> {
             let mut operands = vec![TypeOperand::Type(element.ty)];
             operands.extend(length.map(TypeOperand::Value));
             operands.push(TypeOperand::Decoration(decoration::ArrayStrideIdEXT, element.size));
-            let size = length.map_or(element.size, |length| self.size_operation(op::IMul, u32::wrapping_mul, element.size, length));
+            let size = length
+                .map_or(element.size, |length| self.size_operation(op::IMul, u32::wrapping_mul, element.size, length));
             let ty = self.opaque(if length.is_some() { op::TypeArray } else { op::TypeRuntimeArray }, operands);
             return Held { ty, size, ..element };
         }

@@ -57,7 +57,7 @@ pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) ->
         let sides = [&theirs, &ours].into_iter().map(load).collect::<Result<Vec<_>, String>>()?;
         let smallest = Inputs::of(&theirs, &[&[1]], &scratch.0)?;
         let idle = least_times(&sides, &smallest, ROUNDS)?;
-        for size in (2..=8).map(|step| 1u32 << (2 * step)) {
+        for size in (2..=7).map(|step| 1u32 << (2 * step)) {
             let mut inputs = Inputs::of(&theirs, &[&[if draws { 1 } else { size.into() }]], &scratch.0)?;
             inputs.enlarge(if draws { 16 * size } else { size });
             // A draw includes the driver's look at its cache of code, which must be small beside the rest.

@@ -4,7 +4,7 @@ use tephrite_ir::{Construct, Flags, Hint, Instruction, List, Location, Op, Type,
 use tephrite_spirv::{Id, loop_control, op, selection_control};
 
 use super::Emitter;
-use super::false_exits::{exposed_result, value_to_test};
+use super::false_exits::{exposed_result, is_left_together, value_to_test};
 use super::function::FunctionWriter;
 use crate::structure::{MAX_DEPTH, too_deep};
 
@@ -89,6 +89,7 @@ impl<'a> FunctionWriter<'a, '_> {
             && self.s.open[depth].header != 0
             && self.s.open[depth].breaks.is_empty()
             && let Some(value) = exposed_result(self.body, &self.s.needed, self.body.construct(branch.construct()))
+            && !is_left_together(self.e.pool, self.body, self.body.construct(branch.construct()))
         {
             self.exit_never(depth, value);
         }
@@ -240,7 +241,7 @@ impl<'a> FunctionWriter<'a, '_> {
             _ => loop_control::None,
         };
         self.s.open.push(Open { merge, header, repeat, control, in_header: true, patches, ..Open::default() });
-        if let Some(value) = value_to_test(self.body, &self.s.needed, construct) {
+        if let Some(value) = value_to_test(self.e.pool, self.body, &self.s.needed, construct) {
             self.exit_never(self.s.open.len() - 1, value);
         }
     }
