@@ -123,7 +123,6 @@ impl Pool {
         &self.globals[id.0 as usize]
     }
 
-    /// The index of an intrinsic, which is the immediate of the instructions that carry it.
     /// The start of each global, and each other place in one that is a constant.
     pub fn known_places(&self) -> impl Iterator<Item = (GlobalId, i32)> {
         let inner = self.constants.iter().filter_map(|constant| match constant.kind {
@@ -133,6 +132,7 @@ impl Pool {
         (0..self.globals.len() as u32).map(|id| (GlobalId(id), 0)).chain(inner)
     }
 
+    /// The index of an intrinsic, which is the immediate of the instructions that carry it.
     pub fn intern_intrinsic(&mut self, intrinsic: Intrinsic) -> u32 {
         *self.intrinsic_ids.entry(intrinsic).or_insert_with(|| {
             self.intrinsics.push(intrinsic);

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
-use tephrite_run::{Argument, Buffer, ChannelOrder, ChannelType, Device, Image, ImageFormat, ImageKind, Program};
+use tephrite_run::{
+    Argument, Buffer, ChannelOrder, ChannelType, Device, DeviceKind, Image, ImageFormat, ImageKind, Program,
+};
 
 use crate::Result;
 use crate::cases::{Case, Data, Element};
@@ -48,6 +50,10 @@ pub fn compare(device: &Device, case: &Case, modules: [&[u32]; 2], tolerance: f6
             run[side] = program.launch(case.kernel, &arguments, &case.range)?.time.min(run[side]);
             later[side] = (cpu_time() - start).min(later[side]);
         }
+    }
+    // On a busy machine no long launch runs undisturbed. On a CPU, its CPU time is then the closer bound.
+    if device.adapter().kind() == DeviceKind::Cpu {
+        run = [0, 1].map(|side| run[side].min(later[side]));
     }
     Ok([0, 1].map(|side| Times { run: run[side], pipeline: first[side].saturating_sub(later[side]) }))
 }

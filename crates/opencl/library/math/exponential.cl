@@ -22,7 +22,7 @@ inline T NAME(T x) { return native_$NAME(x); }
 when (relaxed_math && finite_math) lanewise inline float exp2(float x) {
     x = clamp(x, -127.0f, 128.0f);
     float n = __floor(x), r = x - n;
-    return mad(r, __rough_exp2_polynomial(r), 1.0f) * __power_of_two(x, (int)n);
+    return mad(r, __rough_exp2_polynomial(r), 1.0f) * __power_of_two(x, __integer(n));
 }
 template <T: gen(float)> when (relaxed_math && finite_math) inline T exp(T x) { return exp2(x * LOG2_E); }
 
