@@ -87,7 +87,14 @@ impl<'a> Replay<'a> {
             step.is_some_and(|step| matches!(step.op, Op::IAdd | Op::Offset) && old.args(step).contains(&value))
         };
         let condition = old.definition(old.args(&old.instructions[test])[0]);
-        condition.is_some_and(|condition| old.args(condition).iter().any(is_counter))
+        let starts_unknown = |&value: &Value| {
+            let carried = old.definition(value).filter(|definition| definition.op == Op::Carried);
+            carried.and_then(|carried| old.incoming(carried).next()).is_some_and(|first| !first.is_constant())
+        };
+        // Drivers unroll a loop of which they know only the most rounds, with one copy too many if it tests first.
+        let has_only_a_limit =
+            |sides: &[Value]| sides.iter().any(|it| it.is_constant()) && sides.iter().any(starts_unknown);
+        condition.map(|it| old.args(it)).is_some_and(|sides| sides.iter().any(is_counter) && !has_only_a_limit(sides))
             && self.live_in(start..test).all(|(_, instruction)| instruction.op != Op::Load)
             && self.searchable(repeat).is_some_and(|inside| inside.iter().all(|it| it.op != Op::Barrier))
     }
