@@ -92,9 +92,11 @@ impl<'a> Replay<'a> {
             carried.and_then(|carried| old.incoming(carried).next()).is_some_and(|first| !first.is_constant())
         };
         // Drivers unroll a loop of which they know only the most rounds, with one copy too many if it tests first.
-        let has_only_a_limit =
-            |sides: &[Value]| sides.iter().any(|it| it.is_constant()) && sides.iter().any(starts_unknown);
-        condition.map(|it| old.args(it)).is_some_and(|sides| sides.iter().any(is_counter) && !has_only_a_limit(sides))
+        let has_only_a_limit = |compared: &Instruction| {
+            !compared.op.is_commutative()
+                && matches!(old.args(compared), [counter, limit] if limit.is_constant() && starts_unknown(counter))
+        };
+        condition.is_some_and(|condition| old.args(condition).iter().any(is_counter) && !has_only_a_limit(condition))
             && self.live_in(start..test).all(|(_, instruction)| instruction.op != Op::Load)
             && self.searchable(repeat).is_some_and(|inside| inside.iter().all(|it| it.op != Op::Barrier))
     }
