@@ -3,8 +3,7 @@
 use tephrite_source::Span;
 
 use crate::parse::Parser;
-use crate::qualifiers::flag;
-use crate::tree::{ExprId, ExprKind, Scope, UnaryOp};
+use crate::tree::{ExprId, ExprKind, UnaryOp};
 use crate::types::{Image, ImageClass, Kind, Scalar, Size, Type};
 
 /// Whether a constructor converts between two scalars. The small float formats convert to few others.
@@ -65,13 +64,7 @@ impl Parser<'_> {
             [first, second]
                 if image.class == ImageClass::Combined && self.ty(first) == texture && self.ty(second).is_sampler() =>
             {
-                // As in glslang, a texture that is compared with is declared as one of depths.
-                if let ExprKind::Variable(id) = self.shader[first].kind
-                    && image.shadow
-                    && self.shader[id].scope == Scope::Global
-                {
-                    self.shader[id].qualifiers.flags |= flag::DEPTH;
-                }
+                self.checks.compared_textures.extend((self.ty(second) == Type::SAMPLER_SHADOW).then_some(first));
                 let node = self.construct(ty, arguments, span);
                 self.shader[node].precision = self.shader[first].precision;
                 node

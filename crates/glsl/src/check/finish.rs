@@ -21,6 +21,7 @@ impl Parser<'_> {
         self.order_functions(main);
         self.settle_sizes();
         self.check_single_instances();
+        self.mark_depth_textures();
         self.assign_locations();
         self.check_tile_images();
         if self.shader.requests.transform_feedback {

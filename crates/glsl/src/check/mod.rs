@@ -26,7 +26,7 @@ mod synchronization;
 mod tensor;
 mod variable;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tephrite_source::{Name, NameMap, Span};
 
@@ -69,8 +69,10 @@ pub(crate) struct Checks {
     /// The calls that begin and end an interlock.
     interlocks: Vec<&'static str>,
     first_derivative: Option<Span>,
+    /// The textures that were combined with a `samplerShadow`.
+    compared_textures: FxHashSet<ExprId>,
     /// The structures that were already checked for a kind of heap.
-    heap_structs: rustc_hash::FxHashSet<(crate::types::StructId, Storage)>,
+    heap_structs: FxHashSet<(crate::types::StructId, Storage)>,
     pub measurer: crate::layout::Measurer,
 }
 

@@ -3,7 +3,7 @@
 use crate::builtins::LAYOUTS;
 use crate::parse::Parser;
 use crate::qualifiers::{Key, Storage, flag};
-use crate::tree::Variable;
+use crate::tree::{ExprId, ExprKind, List, Scope, Variable};
 use crate::type_names;
 use crate::types::{ImageClass, Kind, Type};
 
@@ -57,6 +57,25 @@ impl Parser<'_> {
             None if qualifiers.has(flag::WRITEONLY) => {}
             None => {
                 _ = self.require(span, "an image that is read and has no format", "EXT_shader_image_load_formatted")
+            }
+        }
+    }
+
+    /// As in glslang, a texture is declared as one of depths if its first use that can run is with a `samplerShadow`.
+    pub(super) fn mark_depth_textures(&mut self) {
+        if self.checks.compared_textures.is_empty() {
+            return;
+        }
+        let mut bodies: Vec<_> = self.shader.reachable.iter().map(|&id| self.shader[id].expressions).collect();
+        bodies.sort_by_key(|body| body.start);
+        let mut is_used = vec![false; self.shader.variables.len()];
+        for node in bodies.into_iter().flat_map(List::range).map(|index| ExprId(index as u32)) {
+            if let ExprKind::Variable(id) = self.shader[node].kind
+                && !std::mem::replace(&mut is_used[id.0 as usize], true)
+                && self.shader[id].scope == Scope::Global
+                && self.checks.compared_textures.contains(&node)
+            {
+                self.shader[id].qualifiers.flags |= flag::DEPTH;
             }
         }
     }
