@@ -60,6 +60,6 @@ pub use module::{Error, FloatControls, Function, FunctionId, Inline, Linkage, Mo
 pub use op::{AtomicOp, Effects, MemoryAccess, Op, Query, Space};
 pub use optimize::{OptimizeOptions, optimize};
 pub use pool::{Bytes, Global, GlobalId, GlobalKind, Pool, PrintfFormat, Relocation, SourceVariable};
-pub use replay::{Mapping, Parts, Replay, ValueMap};
+pub use replay::{Mapping, Merges, Parts, Replay, ValueMap};
 pub use types::{Decoration, ImageType, Member, OpaqueType, StructId, StructType, Type, TypeKind, TypeOperand};
 pub use verify::verify;

@@ -11,7 +11,7 @@
 
 use smallvec::SmallVec;
 use tephrite_ir::{
-    Body, Builder, Construct, ConstructId, Error, Flags, Instruction, Label, List, Liveness, Module, Op, SwitchCase,
+    Body, Builder, Construct, ConstructId, Error, Flags, Instruction, Label, Liveness, Merges, Module, Op, SwitchCase,
     Type, Value, ValueMap, Variable,
 };
 
@@ -28,7 +28,9 @@ pub(crate) fn legalize(module: &mut Module) -> Result<(), Error> {
             while let Some(plan) = Plan::of(body)? {
                 let (liveness, map) = (Liveness::of(body, b), ValueMap::new(body));
                 let scopes = vec![Scope::default(); body.constructs.len()];
-                Rebuild { b, old: body, liveness, plan, map, scopes, breakable: Vec::new() }.sequence(0);
+                let merges = Merges::new(body, &liveness);
+                Rebuild { b, old: body, liveness: &liveness, plan, map, merges, scopes, breakable: Vec::new() }
+                    .sequence(0);
                 b.finish_into(body);
             }
         }
@@ -106,8 +108,9 @@ fn add(pending: &mut Pending, exits: impl IntoIterator<Item = Exit>) {
 #[derive(Clone, Copy, Default)]
 struct Scope {
     label: Label,
-    results: Variable,
-    carried: Variable,
+    /// Where its results and its carried values start in `Rebuild::merges`.
+    results: u32,
+    carried: u32,
     /// The flags of a break and, after it, of a continue.
     flags: Variable,
 }
@@ -123,9 +126,10 @@ struct Breakable {
 struct Rebuild<'a> {
     b: &'a mut Builder,
     old: &'a Body,
-    liveness: Liveness,
+    liveness: &'a Liveness,
     plan: Plan,
     map: ValueMap,
+    merges: Merges<'a>,
     scopes: Vec<Scope>,
     breakable: Vec<Breakable>,
 }
@@ -154,11 +158,9 @@ impl Rebuild<'_> {
                 }
                 Op::Break | Op::Continue => {
                     let exit = Exit { target: instruction.construct(), continues: instruction.op == Op::Continue };
-                    let (scope, construct) = (self.scope(exit.target), old.construct(exit.target));
-                    match exit.continues {
-                        true => self.supply(scope.carried, construct.carried, instruction),
-                        false => self.supply(scope.results, construct.results, instruction),
-                    }
+                    let scope = self.scope(exit.target);
+                    let list = if exit.continues { scope.carried } else { scope.results };
+                    self.merges.supply(self.b, &mut self.map, list, instruction);
                     add(&mut pending, self.leave(exit));
                     break;
                 }
@@ -205,7 +207,8 @@ impl Rebuild<'_> {
         let (old, id) = (self.old, opening.construct());
         let construct = old.construct(id);
         let first = construct.start as usize + 1;
-        let (results, carried) = (self.declare(construct.results), self.declare(construct.carried));
+        let [results, carried] =
+            [construct.results, construct.carried].map(|list| self.merges.declare(self.b, &mut self.map, list));
         let no = self.b.bool(false);
         let flags = self.b.declare_as(no);
         self.b.declare_as(no);
@@ -234,9 +237,9 @@ impl Rebuild<'_> {
                 Op::If => self.b.begin_if_with(self.map.get(old.args(opening)[0]), construct.hint),
                 Op::Block => self.b.begin_block(),
                 _ => {
-                    self.supply(carried, construct.carried, opening);
+                    self.merges.supply(self.b, &mut self.map, carried, opening);
                     let label = self.b.begin_loop(construct.hint);
-                    self.receive(carried, construct.carried);
+                    self.merges.receive(self.b, &mut self.map, carried);
                     self.b.set(flags.plus(1), no);
                     label
                 }
@@ -250,7 +253,8 @@ impl Rebuild<'_> {
             }
             self.b.end();
         }
-        self.receive(results, construct.results);
+        self.merges.receive(self.b, &mut self.map, results);
+        self.merges.forget_from(results);
         falling.retain(|exit| exit.target != id);
 
         let Some(Breakable { passing, is_left, .. }) = self.breakable.pop_if(|_| breakable) else {
@@ -314,27 +318,5 @@ impl Rebuild<'_> {
             let flag = self.b.get(self.flag(exit));
             Some(any.map_or(flag, |any| self.b.emit(Op::Or, Type::BOOL, &[any, flag])))
         })
-    }
-
-    /// Declares a variable for each result or carried value in a list, and gives the first.
-    fn declare(&mut self, list: List) -> Variable {
-        let variables = self.old.listed(list).map(|(_, merged)| self.b.declare(merged.ty));
-        variables.reduce(|first, _| first).unwrap_or_default()
-    }
-
-    fn supply(&mut self, first: Variable, list: List, branch: &Instruction) {
-        for ((position, (merged, _)), &value) in (0..).zip(self.old.listed(list)).zip(self.old.args(branch)) {
-            if self.liveness.is_live(merged) {
-                self.b.set(first.plus(position), self.map.get(value));
-            }
-        }
-    }
-
-    fn receive(&mut self, first: Variable, list: List) {
-        for (position, (merged, _)) in (0..).zip(self.old.listed(list)) {
-            if self.liveness.is_live(merged) {
-                self.map.set(Value::from_index(merged), self.b.get(first.plus(position)));
-            }
-        }
     }
 }

@@ -13,14 +13,16 @@
 //! }
 //! ```
 
+mod merges;
 mod rotation;
 mod skipping;
 
+pub use merges::Merges;
 use rotation::{HeaderCopy, Rotation};
 use skipping::Skip;
 use smallvec::SmallVec;
 
-use crate::{Body, Builder, Flags, Instruction, Label, List, Liveness, Op, Switch, SwitchCase, Type, Value, Variable};
+use crate::{Body, Builder, Flags, Instruction, Label, Liveness, Op, Switch, SwitchCase, Type, Value};
 
 const MAX_UNROLLED: usize = 200_000;
 
@@ -119,22 +121,12 @@ struct Target {
     carried: u32,
 }
 
-/// An old live result or carried value, and the variables that hold its parts.
-#[derive(Clone, Copy)]
-struct Merge {
-    value: Value,
-    position: u32,
-    first: Variable,
-    parts: u32,
-}
-
 pub struct Replay<'a> {
     old: &'a Body,
     liveness: &'a Liveness,
     position: usize,
     targets: Vec<Target>,
-    /// Those of the open constructs. Each construct's lists end with `None`.
-    merges: Vec<Option<Merge>>,
+    merges: Merges<'a>,
     switches: Vec<Switch>,
     unrolled: &'a [u32],
     rotates: bool,
@@ -150,7 +142,7 @@ impl<'a> Replay<'a> {
             liveness,
             position: 0,
             targets,
-            merges: Vec::new(),
+            merges: Merges::new(old, liveness),
             switches: Vec::new(),
             unrolled: &[],
             rotates: false,
@@ -199,11 +191,11 @@ impl<'a> Replay<'a> {
         match instruction.op {
             Op::Break | Op::Continue if !wanted => {}
             Op::Break => {
-                self.supply(b, mapping, self.targets[id].results, instruction);
+                self.merges.supply(b, mapping, self.targets[id].results, instruction);
                 b.break_from(self.targets[id].label);
             }
             Op::Continue => {
-                self.supply(b, mapping, self.targets[id].carried, instruction);
+                self.merges.supply(b, mapping, self.targets[id].carried, instruction);
                 match self.targets[id] {
                     Target { copies: Some(1..), round, .. } => b.break_from(round),
                     Target { rotation: Some(_), .. } => self.repeat_header(b, mapping, id),
@@ -226,22 +218,22 @@ impl<'a> Replay<'a> {
                     Op::Switch => b.end_switch(self.switches.pop().expect("the switch is open")),
                     _ => b.end(),
                 }
-                self.receive(b, mapping, self.targets[id].results);
-                self.merges.truncate(self.targets[id].results as usize);
+                self.merges.receive(b, mapping, self.targets[id].results);
+                self.merges.forget_from(self.targets[id].results);
             }
             _ if !wanted => self.position = construct.end as usize + 1,
             Op::If if let Some(copy) = self.header_copy.take() => self.end_header(b, mapping, copy, instruction),
             Op::Loop if self.rotates && self.begin_rotation(b, mapping, instruction).is_some() => {}
             Op::Loop if self.unrolled.get(id).is_some_and(|&rounds| rounds > 0) && self.has_room(b) => {
-                let (results, label) = (self.declare(b, mapping, construct.results), b.begin_block());
-                let carried = self.declare(b, mapping, construct.carried);
-                self.supply(b, mapping, carried, instruction);
+                let (results, label) = (self.merges.declare(b, mapping, construct.results), b.begin_block());
+                let carried = self.merges.declare(b, mapping, construct.carried);
+                self.merges.supply(b, mapping, carried, instruction);
                 self.targets[id] = Target { label, results, carried, ..Target::default() };
                 self.begin_round(b, mapping, id, self.unrolled[id]);
             }
             op => {
-                let results = self.declare(b, mapping, construct.results);
-                let carried = self.declare(b, mapping, construct.carried);
+                let results = self.merges.declare(b, mapping, construct.results);
+                let carried = self.merges.declare(b, mapping, construct.carried);
                 let label = match op {
                     Op::Block => b.begin_block(),
                     Op::If => {
@@ -249,9 +241,9 @@ impl<'a> Replay<'a> {
                         b.begin_if_with(condition, construct.hint)
                     }
                     Op::Loop => {
-                        self.supply(b, mapping, carried, instruction);
+                        self.merges.supply(b, mapping, carried, instruction);
                         let label = b.begin_loop(construct.hint);
-                        self.receive(b, mapping, carried);
+                        self.merges.receive(b, mapping, carried);
                         label
                     }
                     _ => {
@@ -286,51 +278,7 @@ impl<'a> Replay<'a> {
         let construct = &self.old.constructs[id];
         self.targets[id].round = if copies > 0 { b.begin_block() } else { b.begin_loop(construct.hint) };
         self.targets[id].copies = Some(copies);
-        self.receive(b, mapping, self.targets[id].carried);
+        self.merges.receive(b, mapping, self.targets[id].carried);
         self.position = construct.start as usize + 1;
-    }
-
-    /// Declares variables for the live values of a list, and gives their place in `merges`.
-    fn declare(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, list: List) -> u32 {
-        self.declare_each(b, mapping, self.old.listed(list))
-    }
-
-    fn declare_each(
-        &mut self,
-        b: &mut Builder,
-        mapping: &mut dyn Mapping,
-        values: impl Iterator<Item = (usize, &'a Instruction)>,
-    ) -> u32 {
-        let start = self.merges.len() as u32;
-        for (position, (index, instruction)) in values.enumerate() {
-            if self.liveness.is_live(index) {
-                let value = Value::from_index(index);
-                let (types, first) = (mapping.part_types(b, value, instruction.ty), b.next_variable());
-                types.iter().for_each(|&ty| _ = b.declare(ty));
-                self.merges.push(Some(Merge { value, position: position as u32, first, parts: types.len() as u32 }));
-            }
-        }
-        self.merges.push(None);
-        start
-    }
-
-    fn supply(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32, branch: &Instruction) {
-        let args = self.old.args(branch);
-        self.supply_each(b, mapping, start, |merge| args[merge.position as usize]);
-    }
-
-    fn supply_each(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32, old: impl Fn(&Merge) -> Value) {
-        for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
-            let parts = mapping.parts(b, old(merge), merge.value);
-            (0..).zip(&parts).for_each(|(part, &value)| b.set(merge.first.plus(part), value));
-        }
-    }
-
-    fn receive(&self, b: &mut Builder, mapping: &mut dyn Mapping, start: u32) {
-        for merge in self.merges[start as usize..].iter().map_while(Option::as_ref) {
-            let mut parts = Parts::new();
-            (0..merge.parts).for_each(|part| parts.push(b.get(merge.first.plus(part))));
-            mapping.define(b, merge.value, &parts);
-        }
     }
 }

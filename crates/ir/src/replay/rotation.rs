@@ -117,10 +117,11 @@ impl<'a> Replay<'a> {
             .movable_test(b, id, repeat)
             .filter(|&test| !self.is_plain_count(repeat, test) || b.is_conditional())?;
         let (exit, stays_if) = self.exit_of(&self.old.instructions[test], id)?;
-        let (results, carried) = (self.declare(b, mapping, repeat.results), self.declare(b, mapping, repeat.carried));
-        let header = self.declare_each(b, mapping, self.live_in(repeat.start as usize + 1..test));
-        self.supply(b, mapping, carried, opening);
-        self.receive(b, mapping, carried);
+        let (results, carried) =
+            (self.merges.declare(b, mapping, repeat.results), self.merges.declare(b, mapping, repeat.carried));
+        let header = self.merges.declare_each(b, mapping, self.live_in(repeat.start as usize + 1..test));
+        self.merges.supply(b, mapping, carried, opening);
+        self.merges.receive(b, mapping, carried);
         let rotation = Some(Rotation { exit, stays_if, header });
         self.targets[id as usize] = Target { results, carried, rotation, ..Target::default() };
         self.header_copy = Some(HeaderCopy::BeforeLoop(id as usize));
@@ -129,7 +130,7 @@ impl<'a> Replay<'a> {
 
     /// Starts the copy of a rotated loop's header that takes the place of its `Continue`.
     pub(super) fn repeat_header(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, id: usize) {
-        self.receive(b, mapping, self.targets[id].carried);
+        self.merges.receive(b, mapping, self.targets[id].carried);
         (self.header_copy, self.position) = (Some(HeaderCopy::AtEnd(id)), self.old.constructs[id].start as usize + 1);
     }
 
@@ -144,20 +145,20 @@ impl<'a> Replay<'a> {
         let (HeaderCopy::BeforeLoop(id) | HeaderCopy::AtEnd(id)) = copy;
         let (repeat, target) = (&self.old.constructs[id], self.targets[id]);
         let Rotation { exit, stays_if, header } = target.rotation.expect("the loop is being rotated");
-        self.supply_each(b, mapping, header, |merge| merge.value);
+        self.merges.supply_each(b, mapping, header, |merge| merge.value);
         let condition = mapping.scalar(b, self.old.args(test)[0]);
         if let HeaderCopy::AtEnd(_) = copy {
             b.begin_if(condition);
             if stays_if {
                 b.begin_else();
             }
-            self.supply(b, mapping, target.results, &self.old.instructions[exit]);
+            self.merges.supply(b, mapping, target.results, &self.old.instructions[exit]);
             b.break_from(target.label);
             b.end();
             self.position = repeat.end as usize;
             return;
         }
-        self.supply(b, mapping, target.results, &self.old.instructions[exit]);
+        self.merges.supply(b, mapping, target.results, &self.old.instructions[exit]);
         b.begin_if(condition);
         if !stays_if {
             b.begin_else();
@@ -165,8 +166,8 @@ impl<'a> Replay<'a> {
         let only_reads = self.only_reads(b, repeat);
         self.targets[id].label =
             if only_reads { b.begin_loop_without_writes(repeat.hint) } else { b.begin_loop(repeat.hint) };
-        self.receive(b, mapping, target.carried);
-        self.receive(b, mapping, header);
+        self.merges.receive(b, mapping, target.carried);
+        self.merges.receive(b, mapping, header);
         self.position = self.old.construct(test.construct()).end as usize + 1;
         self.skipping = self.find_skip(b, id, test, stays_if).filter(|_| b.is_reachable());
     }

@@ -81,15 +81,15 @@ impl Replay<'_> {
     }
 
     pub(super) fn begin_skipping(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, skip: Skip) {
-        let values = self.declare_each(b, mapping, self.live_in(skip.start..skip.choice));
+        let values = self.merges.declare_each(b, mapping, self.live_in(skip.start..skip.choice));
         let label = b.begin_loop_without_writes(Hint::None);
-        self.receive(b, mapping, self.targets[skip.repeat].carried);
+        self.merges.receive(b, mapping, self.targets[skip.repeat].carried);
         self.skipping = Some(Skip { label, values, ..skip });
     }
 
     pub(super) fn end_skipping(&mut self, b: &mut Builder, mapping: &mut dyn Mapping, skip: Skip) {
         let (old, carried) = (self.old, self.targets[skip.repeat].carried);
-        self.supply_each(b, mapping, skip.values, |merge| merge.value);
+        self.merges.supply_each(b, mapping, skip.values, |merge| merge.value);
         let test = old.definition(skip.test).expect("it is a comparison");
         let [left, right] = [0, 1].map(|side| mapping.scalar(b, self.after_skip(&skip, old.args(test)[side])));
         let choice = mapping.scalar(b, old.args(&old.instructions[skip.choice])[0]);
@@ -97,9 +97,9 @@ impl Replay<'_> {
             .map(|(condition, wanted)| if wanted { condition } else { b.unary(Op::Not, condition) });
         let again = b.binary(Op::And, skips, stays);
         b.break_unless(again, skip.label);
-        self.supply_each(b, mapping, carried, |merge| self.after_skip(&skip, merge.value));
+        self.merges.supply_each(b, mapping, carried, |merge| self.after_skip(&skip, merge.value));
         b.end();
-        self.receive(b, mapping, carried);
-        self.receive(b, mapping, skip.values);
+        self.merges.receive(b, mapping, carried);
+        self.merges.receive(b, mapping, skip.values);
     }
 }
