@@ -1,30 +1,32 @@
 //! Times a case under Oclgrind, which interprets a kernel to check its accesses.
 
 use std::fmt::Write;
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use wait4::Wait4;
 
 use crate::Result;
 use crate::cases::{Case, Data};
 
-/// How much longer all work-groups take than the first and last alone, on one thread. None for a kernel with an
+/// How much more CPU time all work-groups take than the first and last alone. None for a kernel with an
 /// image, which `oclgrind-kernel` cannot pass.
 pub fn run_time(case: &Case) -> Result<Option<Duration>> {
     let Some(text) = simulation(case)? else { return Ok(None) };
-    let file = std::env::temp_dir().join(format!("tephrite-{}.sim", std::process::id()));
+    let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, text)?;
     let time = |flags: &[&str]| -> Result<Duration> {
-        let (mut command, start) = (Command::new("oclgrind-kernel"), Instant::now());
-        command.args(["--num-threads", "1"]).args(flags).arg(&file);
-        let output = command.output().map_err(|error| format!("cannot start oclgrind-kernel: {error}"))?;
-        match output.status.success() && output.stderr.is_empty() {
-            true => Ok(start.elapsed()),
-            false => Err(format!("Oclgrind failed: {}", String::from_utf8_lossy(&output.stderr)).into()),
+        let mut command = Command::new("oclgrind-kernel");
+        command.args(["--num-threads", "1"]).args(flags).arg(file.path()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| format!("cannot start oclgrind-kernel: {error}"))?;
+        let complaints = std::io::read_to_string(child.stderr.take().ok_or("Oclgrind has no stderr")?)?;
+        let used = child.wait4()?;
+        match used.status.success() && complaints.is_empty() {
+            true => Ok(used.rusage.utime + used.rusage.stime),
+            false => Err(format!("Oclgrind failed: {complaints}").into()),
         }
     };
-    let times = (time(&["--quick"]), time(&[]));
-    std::fs::remove_file(&file)?;
-    Ok(Some(times.1?.saturating_sub(times.0?)))
+    Ok(Some(time(&[])?.saturating_sub(time(&["--quick"])?)))
 }
 
 fn simulation(case: &Case) -> Result<Option<String>> {
