@@ -95,7 +95,6 @@ impl Device {
             queue.pool = raw.create_command_pool(&pool, None)?;
             let commands = vk::CommandBufferAllocateInfo::default().command_pool(queue.pool).command_buffer_count(1);
             queue.commands = raw.allocate_command_buffers(&commands)?[0];
-            queue.done = raw.create_fence(&vk::FenceCreateInfo::default(), None)?;
             queue.timestamps = raw.create_query_pool(&timestamps, None)?;
         }
         Ok(())
@@ -182,6 +181,10 @@ impl Device {
             raw.cmd_pipeline_barrier(commands, before, after, vk::DependencyFlags::empty(), &[publish], &[], &[]);
             raw.end_command_buffer(commands).doing("record commands")?;
 
+            // RADV without a GPU compiles pipelines, but cannot make a fence.
+            if queue.done == vk::Fence::null() {
+                queue.done = raw.create_fence(&vk::FenceCreateInfo::default(), None).doing("make a fence")?;
+            }
             let start = Instant::now();
             let batch = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
             raw.queue_submit(queue.raw, &[batch], queue.done).doing("submit commands")?;
