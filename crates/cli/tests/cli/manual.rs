@@ -7,8 +7,9 @@ const SAXPY: &str = include_str!("../../../../examples/saxpy.cl");
 /// Runs those lines of a page's shell examples that use the installed command, and counts them.
 fn run_commands(folder: &Folder, page: &str) -> usize {
     let examples = manual(page, "sh");
-    let commands = examples.lines().filter(|line| line.starts_with("tephrite "));
-    commands.map(|command| folder.shell_ok(command)).count()
+    let commands: Vec<_> = examples.lines().filter(|line| line.starts_with("tephrite ")).collect();
+    folder.shell_ok(&format!("set -e\n{}", commands.join("\n")));
+    commands.len()
 }
 
 #[test]
