@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 use tephrite_ir::{
-    Body, ConstantKind, Effects, Flags, FunctionId, GlobalId, Inline, Instruction, InstructionSet, Linkage, Liveness,
-    Location, Op, Type, TypeKind, Value,
+    Body, ConstantKind, Effects, Error, Flags, FunctionId, GlobalId, Inline, Instruction, InstructionSet, Linkage,
+    Liveness, Location, Op, Type, TypeKind, Value,
 };
 use tephrite_spirv::{
-    Id, Section, Version, Words, capability, decoration, function_control, glsl_std_450, linkage_type, memory_access,
-    op, storage_class,
+    Id, Section, Version, Words, capability, decoration, execution_model, function_control, glsl_std_450, linkage_type,
+    memory_access, op, storage_class,
 };
 
 use super::Emitter;
@@ -224,11 +224,25 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
+    /// VUID-StandaloneSpirv-MeshEXT-07107. A mesh shader is alone in its module.
+    fn refuse_mesh_output(&mut self, load: &Instruction) {
+        let pointer = self.body.type_of(self.e.pool, self.body.args(load)[0]);
+        if matches!(self.e.pool.kind(pointer), TypeKind::Pointer { class: storage_class::Output, .. })
+            && self.e.module.entry_points.iter().any(|entry| entry.model == execution_model::MeshEXT)
+        {
+            let message = "Vulkan does not let a mesh shader read its outputs: keep the value in a variable too";
+            self.e.error.get_or_insert_with(|| Error::new(load.location, message));
+        }
+    }
+
     fn instruction(&mut self, instruction: &Instruction) -> Id {
         self.locate(instruction.location);
         if self.s.open.last().is_some_and(|open| open.in_header) && instruction.effects(self.e.pool) >= Effects::Writes
         {
             self.leave_header();
+        }
+        if instruction.op == Op::Load {
+            self.refuse_mesh_output(instruction);
         }
         let id = match shape(self.body, self.e.pool, instruction) {
             Some(shape) => self.general(shape.opcode, Some(instruction.ty), &[], &shape.values, &shape.literals),
