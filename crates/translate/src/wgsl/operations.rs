@@ -15,11 +15,14 @@ pub fn lower(editor: &mut Editor) {
         (op::FUnordGreaterThan, &[ty, id, a, b]) => negate(editor, ty, id, op::FOrdLessThanEqual, [a, b]),
         (op::FUnordGreaterThanEqual, &[ty, id, a, b]) => negate(editor, ty, id, op::FOrdLessThan, [a, b]),
         (op::FOrdNotEqual | op::FUnordEqual, &[ty, id, a, b]) => {
+            // At most one of the two holds.
             let sides = [op::FOrdLessThan, op::FOrdGreaterThan].map(|opcode| editor.emit(opcode, ty, &[a, b]));
-            match item.opcode {
-                op::FOrdNotEqual => editor.define(id, op::LogicalOr, ty, &sides),
-                _ => negate(editor, ty, id, op::LogicalOr, sides),
-            }
+            let opcode = if item.opcode == op::FOrdNotEqual { op::LogicalNotEqual } else { op::LogicalEqual };
+            editor.define(id, opcode, ty, &sides);
+        }
+        // naga reads these as `&&` and `||`, which take no vectors.
+        (op::LogicalAnd | op::LogicalOr, &[ty, id, a, b]) if editor.definition(ty).0 == op::TypeVector => {
+            editor.define(id, op::Select, ty, &if item.opcode == op::LogicalAnd { [a, b, a] } else { [a, a, b] });
         }
         (op::IAddCarry..=op::SMulExtended, &[ty, id, a, b]) => {
             let halves = extended(editor, item.opcode, a, b).map(|half| editor.bitcast(editor.type_of(a), half));
