@@ -43,8 +43,9 @@ template <T: gen(WIDE_FLOATS)>
 inline T __corrected_quotient(T x, T y, T share) { return mad(__excess(x / y, y, x), -share * (1 / y), x / y); }
 
 template <T: gen(WIDE_FLOATS), E = scalar_of(T), M = mask_of(T)> inline M __is_moderate_division(T x, T y) {
-    E least = by_precision(0x1p-30f, 0x1p-126);
-    return fabs(y) > least & fabs(y) < (E)0x1p125f & (fabs(x / y) > EXACT_PRODUCT_LIMIT / least | x == 0);
+    // Next to the largest number, the product of two rounded heads can overflow.
+    E least = by_precision(0x1p-30f, 0x1p-126), most = by_precision(0x1p126f, 0x1p1022);
+    return fabs(x) < most & fabs(y) > least & fabs(y) < (E)0x1p125f & (fabs(x / y) > EXACT_PRODUCT_LIMIT / least | x == 0);
 }
 
 #define NEAREST_DIVISION (E == double || correctly_rounded_divide_sqrt)
