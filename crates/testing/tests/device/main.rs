@@ -111,7 +111,10 @@ fn each_channel_order_is_read_as_opencl_defines_it() {
 fn the_validation_layer_is_heard() {
     let rig = Rig::new();
     let source = "kernel void k(global double *v) { *v += 1; }";
-    let words = tephrite::compile("k.cl", source, &Default::default()).unwrap().code;
+    let mut words = tephrite::compile("k.cl", source, &Default::default()).unwrap().code;
+    let declaration = [2 << 16 | u32::from(tephrite::spirv::op::Capability), tephrite::spirv::capability::Float64];
+    let start = words.windows(2).position(|pair| pair == declaration).unwrap();
+    words.drain(start..start + 2);
     let loaded = rig.watch(Driver::SwiftShader, |device| Ok(Program::new(device, &words).is_ok()));
     assert!(loaded.unwrap_err().contains("Float64"));
 }
