@@ -18,7 +18,8 @@ fn main() -> ExitCode {
     let relative = |path: &Path| path.strip_prefix(&root).expect("it was found there").to_string_lossy().into_owned();
     let mut all: Vec<_> = case::find(&root).iter().map(|path| relative(path)).collect();
     all.extend(BATCHES.iter().flat_map(Batch::split));
-    all.extend((0..4).map(|batch| format!("{}{}..{}", shaders::GENERATED, 10 * batch, 10 * batch + 10)));
+    // Mesa 25.0 never finishes with the module that glslc makes of seed 6.
+    all.extend((1..5).map(|batch| format!("{}{}..{}", shaders::GENERATED, 10 * batch, 10 * batch + 10)));
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let names = select(&all, &arguments);
     if arguments.iter().any(|argument| argument == "--list") {
