@@ -88,18 +88,8 @@ pub fn disassemble_alike(module: &[u32], options: &DisassemblyOptions) -> Option
 
 /// Each bit of `choice` sets one option.
 pub fn disassembly_options(choice: u32) -> DisassemblyOptions {
-    let bit = |index: u32| choice >> index & 1 == 1;
-    DisassemblyOptions {
-        header: bit(0),
-        indent: bit(1),
-        friendly_names: bit(2),
-        nested_indent: bit(3),
-        reorder_blocks: bit(4),
-        offsets: bit(5),
-        comments: bit(6),
-        color: bit(7),
-        unknown_opcodes: bit(8),
-    }
+    // The first three are on by default.
+    DisassemblyOptions::from_bits(choice ^ 0b111)
 }
 
 pub const PRESERVE_IDS: AssemblyOptions = AssemblyOptions { version: None, preserve_numeric_ids: true };
