@@ -16,7 +16,7 @@ git clone -q "$root" "$scratch/clone"
 # Runs the README's first commands with the `tephrite` in a folder, and translates a kernel.
 try_command() {
   cp -r "$root/examples" .
-  sed -n 's/^cargo run --release -- /tephrite /p' "$root/README.md" >readme.sh
+  sed -n 's/^cargo run .* -- /tephrite /p' "$root/README.md" >readme.sh
   PATH=$1:$PATH bash -ex readme.sh
   spirv-val --target-env vulkan1.2 saxpy.spv
   [[ -s spheres.png ]]
