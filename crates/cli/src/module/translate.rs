@@ -1,6 +1,8 @@
 //! `tephrite translate`. The work is done by the program `tephrite-translate` beside this one, so that the other
 //! commands do not pay for loading naga, SPIRV-Cross and the C++ library.
 
+#[cfg(not(bare_start))]
+use std::env::current_exe as own_path;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -9,6 +11,8 @@ use tephrite::flags::Arguments;
 use tephrite::spirv;
 
 use super::Paths;
+#[cfg(bare_start)]
+use crate::startup::bare::own_path;
 use crate::{Failure, Result, io};
 
 pub const HELP: &str = "\
@@ -63,7 +67,7 @@ impl Translation {
     pub fn run(&self, language: &str, binary: &[u8]) -> Result<Vec<u8>> {
         let name = format!("tephrite-translate{}", std::env::consts::EXE_SUFFIX);
         let attempt = || {
-            let mut command = Command::new(std::env::current_exe()?.canonicalize()?.with_file_name(&name));
+            let mut command = Command::new(own_path()?.canonicalize()?.with_file_name(&name));
             command.arg(language).args(&self.words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             let mut child = command.spawn()?;
             // If it ends before it has read the module, its status tells why.

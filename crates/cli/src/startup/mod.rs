@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 mod allocator;
+#[cfg(bare_start)]
+pub mod bare;
 
 use std::ffi::c_int;
 use std::hint::black_box;
@@ -15,7 +17,7 @@ const SMALL_PAGE: usize = 4 << 10;
 const FIRST_BLOCK: usize = 256 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// How far the heap grows at a time. Only what is touched takes memory.
-const HEAP_STEP: c_int = 256 << 20;
+const HEAP_STEP: usize = 256 << 20;
 /// The largest threshold that glibc takes. A larger block is mapped by itself, and so can be returned.
 const LARGEST_IN_HEAP: c_int = 32 << 20;
 
@@ -36,15 +38,17 @@ extern "C" fn main() -> c_int {
     // changes no memory's contents. If a call fails, the process is only slower.
     unsafe {
         libc::signal(libc::SIGPIPE, libc::SIG_IGN);
-        libc::mallopt(libc::M_TOP_PAD, HEAP_STEP);
+        libc::mallopt(libc::M_TOP_PAD, HEAP_STEP as c_int);
         libc::mallopt(libc::M_TRIM_THRESHOLD, c_int::MAX);
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
         // The first block makes the heap grow, and the second takes it up to a huge page that nothing has touched.
         let top = black_box(libc::malloc(FIRST_BLOCK)).wrapping_byte_add(FIRST_BLOCK);
         let gap = top.wrapping_byte_add(SMALL_PAGE).align_offset(HUGE_PAGE) + SMALL_PAGE;
-        libc::madvise(top.wrapping_byte_add(gap), HEAP_STEP as usize - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
+        libc::madvise(top.wrapping_byte_add(gap), HEAP_STEP - 2 * HUGE_PAGE, libc::MADV_HUGEPAGE);
         black_box(libc::malloc(gap));
     }
+    #[cfg(bare_start)]
+    bare::restore_process_name();
     const PANICKED: u8 = 101;
     std::panic::catch_unwind(crate::exit_status).unwrap_or(PANICKED).into()
 }

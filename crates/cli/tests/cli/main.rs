@@ -9,6 +9,8 @@ mod linking;
 mod manual;
 mod modules;
 mod run;
+#[cfg(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))]
+mod startup;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,83 @@
+//! `malloc` and its kin, for one thread, on huge pages.
+
+use std::ptr::null_mut;
+
+use dlmalloc::{Allocator, Dlmalloc};
+use libc::{MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, PROT_WRITE, SYS_madvise, SYS_mmap};
+
+use super::system;
+use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
+
+/// Takes memory from Linux, and never gives it back.
+struct Pages;
+
+// SAFETY: each region is newly mapped, and so holds zeros.
+unsafe impl Allocator for Pages {
+    fn alloc(&self, size: usize) -> (*mut u8, usize, u32) {
+        let size = size.next_multiple_of(HEAP_STEP);
+        let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+        // SAFETY: Linux chooses a free place, and the advice changes no contents.
+        unsafe {
+            let mapped = system::call(SYS_mmap, [0, size + HUGE_PAGE, access as usize, kind as usize, usize::MAX]);
+            let Ok(start) = usize::try_from(mapped).map(|mapped| mapped.next_multiple_of(HUGE_PAGE)) else {
+                return (null_mut(), 0, 0);
+            };
+            // dlmalloc marks the region's end at once, which must not cost a second huge page.
+            system::call(SYS_madvise, [start, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
+            (start as *mut u8, size, 0)
+        }
+    }
+
+    fn remap(&self, _: *mut u8, _: usize, _: usize, _: bool) -> *mut u8 {
+        null_mut()
+    }
+
+    fn free_part(&self, _: *mut u8, _: usize, _: usize) -> bool {
+        false
+    }
+
+    fn free(&self, _: *mut u8, _: usize) -> bool {
+        false
+    }
+
+    fn can_release_part(&self, _: u32) -> bool {
+        false
+    }
+
+    fn allocates_zeros(&self) -> bool {
+        true
+    }
+
+    fn page_size(&self) -> usize {
+        SMALL_PAGE
+    }
+}
+
+static mut HEAP: Dlmalloc<Pages> = Dlmalloc::new_with_allocator(Pages);
+
+/// # Safety
+/// No other use of the heap is under way. There is one thread and no signal handler, so that holds in the functions here.
+unsafe fn heap() -> &'static mut Dlmalloc<Pages> {
+    let heap = &raw mut HEAP;
+    unsafe { &mut *heap }
+}
+
+pub unsafe fn aligned_zeros(size: usize, alignment: usize) -> *mut u8 {
+    unsafe { heap().calloc(size, alignment) }
+}
+
+pub unsafe extern "C" fn malloc(size: usize) -> *mut u8 {
+    unsafe { heap().c_malloc(size) }
+}
+
+pub unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut u8 {
+    unsafe { aligned_zeros(count.saturating_mul(size), 1) }
+}
+
+pub unsafe extern "C" fn realloc(block: *mut u8, size: usize) -> *mut u8 {
+    unsafe { heap().c_realloc(block, size) }
+}
+
+pub unsafe extern "C" fn free(block: *mut u8) {
+    unsafe { heap().c_free(block) }
+}
