@@ -228,10 +228,10 @@ pub(crate) enum Statement {
     },
     /// `None` is `default`.
     Label(Option<u64>),
-    Break,
-    Continue,
-    Return(Option<ExprId>),
-    Discard,
+    Break(Span),
+    Continue(Span),
+    Return(Option<ExprId>, Span),
+    Discard(Span),
     Demote,
     /// Ends the invocation with this SPIR-V instruction.
     Terminate(u16),

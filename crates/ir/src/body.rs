@@ -101,6 +101,8 @@ impl Flags {
     pub const INVARIANT: Flags = Flags(16);
     /// The `Case` that takes every other value.
     pub const DEFAULT: Flags = Flags(32);
+    /// A `Describe` of memory that a debugger is shown a copy of.
+    pub const COPIED: Flags = Flags(64);
 
     #[inline]
     pub const fn contains(self, other: Flags) -> bool {

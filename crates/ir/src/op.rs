@@ -73,9 +73,13 @@ operations! {
     Call "call" Writes,
     /// `[operands...]`. The immediate is an index into [`Pool::intrinsics`].
     Intrinsic "intrinsic" Writes,
-    /// `[value]`, which the entry of [`Pool::source_variables`] in the immediate now has; or `[pointer]` to the
-    /// `Local` or `Variable` that holds it. For debuggers and for reports.
+    /// Declares the entry of [`Pool::source_variables`] in the immediate, for debuggers and for reports of faults:
+    /// `[pointer]` to the memory that holds it, or `[]` if `Report`s give its values.
     Describe "describe" Writes,
+    /// `[value]`, which the source variable in the immediate now has.
+    Report "report" Writes,
+    /// Marks for debuggers what the [`Landmark`](crate::Landmark) in the immediate says.
+    Landmark "landmark" Writes,
 
     IAdd "iadd" Trivial,
     ISub "isub" Trivial,
@@ -280,6 +284,8 @@ immediates! {
         SubgroupMaxSize,
         /// `[address]`: the [`Space`] that it points into, `Generic` for null.
         SpaceOf,
+        /// `[address]`: the low word of its distance in bytes from the start of what it points into.
+        ByteOffset,
         /// `[image]`: OpenCL's number for it, as for the next.
         ChannelOrder,
         ChannelType,

@@ -4,7 +4,8 @@ use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Constant, Decoration, Intrinsic, Location, OpaqueType, Space, SpecConstant, StructType, Type, TypeKind, Value,
+    Constant, Decoration, Intrinsic, Location, OpaqueType, SourceVariable, Space, SpecConstant, StructType, Type,
+    TypeKind, Value,
 };
 
 #[derive(Clone, Debug)]
@@ -96,15 +97,6 @@ pub struct PrintfFormat {
     pub text: String,
     /// The bytes that each argument takes in a record. Empty for the text of a `%s`.
     pub argument_sizes: Vec<u32>,
-}
-
-/// A function's variable or parameter, as the source declares it.
-#[derive(Clone, Debug)]
-pub struct SourceVariable {
-    pub name: String,
-    pub location: Location,
-    /// Whether its integers are signed, whatever the IR holds them as.
-    pub signed: bool,
 }
 
 impl Pool {

@@ -26,7 +26,9 @@ pub(crate) fn check_types(module: &Module, function: &Function, instruction: &In
         Op::Printf => {
             (immediate as usize) < pool.printf_formats.len() && types.iter().all(|&it| is_like(it, Type::U32))
         }
-        Op::Describe => types.len() == 1,
+        Op::Describe => types.len() <= 1,
+        Op::Report => types.len() == 1,
+        Op::Landmark => types.is_empty(),
         Op::Parameter | Op::Unreachable | Op::Query => true,
         _ if op.is_arithmetic() => fits_arithmetic(pool, op, ty, &types),
         _ if op <= Op::InsertDynamic => fits_composite(pool, op, ty, immediate, &types),

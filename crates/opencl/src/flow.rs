@@ -5,7 +5,7 @@ use crate::tree::{ExprId, ExprKind, Stmt, StmtId, Tree};
 /// Never false where the end can be reached.
 pub(crate) fn may_complete(tree: &Tree, statement: StmtId) -> bool {
     match tree[statement] {
-        Stmt::Goto(_) | Stmt::Break | Stmt::Continue | Stmt::Return(_) => false,
+        Stmt::Goto(..) | Stmt::Break(_) | Stmt::Continue(_) | Stmt::Return(..) => false,
         Stmt::Expr(expr) => !matches!(tree[expr].kind, ExprKind::Unreachable),
         Stmt::Initialize(..) | Stmt::Label => true,
         Stmt::Block(block) => items_may_complete(tree, tree.list(block.items)),

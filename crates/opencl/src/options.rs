@@ -88,6 +88,8 @@ pub struct Options {
     pub export_all: bool,
     /// Names variables in the IR, for debuggers and for the reports of bounds checks.
     pub describe_variables: bool,
+    /// Also gives their types, and marks scopes and jumps, for debuggers.
+    pub debug_info: bool,
     /// Adds its layout to the name of each argument's type, as in `Item* {8: 0 int, 4 float}`.
     pub argument_layouts: bool,
 }

@@ -277,10 +277,10 @@ pub(crate) enum Stmt {
     Switch(SwitchId),
     /// Where a `goto` or a `case` leads. It is always an item of a block.
     Label,
-    Goto(StmtId),
-    Break,
-    Continue,
-    Return(Option<ExprId>),
+    Goto(StmtId, Pos),
+    Break(Pos),
+    Continue(Pos),
+    Return(Option<ExprId>, Pos),
 }
 
 #[derive(Clone, Copy, Debug)]

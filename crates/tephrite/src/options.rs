@@ -78,6 +78,13 @@ impl Options {
     pub fn target(&self) -> Target {
         let mut target = self.vulkan.target;
         target.version = self.spirv_version.unwrap_or(target.version);
+        if self.vulkan.debug_info {
+            // RenderDoc does not step through a module that sets these modes.
+            for bits in [16, 32, 64] {
+                target.set(Feature::RoundToNearest16.for_width(bits), false);
+                target.set(Feature::PreserveDenormals16.for_width(bits), false);
+            }
+        }
         self.feature_switches.iter().for_each(|&(feature, on)| target.set(feature, on));
         target
     }

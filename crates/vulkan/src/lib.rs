@@ -26,14 +26,18 @@ pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observ
     debug_assert_eq!(tephrite_ir::verify(module), Ok(()), "as the front end made it");
     let interface = kernel::Interface::wrap(module, options)?;
     tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimize && !options.debug_info })?;
+    let [int8, int16, int64, float16] =
+        [Feature::Int8, Feature::Int16, Feature::Int64, Feature::Float16].map(|feature| options.target.has(feature));
+    let native = NativeTypes { int8, int16, int64, float16 };
+    if options.debug_info {
+        tephrite_ir::copy_variables(module, native);
+    }
     finished("optimize", module, observer);
     split_long_vectors(module);
     finished("vectors", module, observer);
     let reflection = pointers::lower(module, interface, options, observer)?;
     finished("pointers", module, observer);
-    let [int8, int16, int64, float16] =
-        [Feature::Int8, Feature::Int16, Feature::Int64, Feature::Float16].map(|feature| options.target.has(feature));
-    emulate_types(module, NativeTypes { int8, int16, int64, float16 })?;
+    emulate_types(module, native)?;
     finished("emulate", module, observer);
     structure::legalize(module)?;
     finished("structure", module, observer);

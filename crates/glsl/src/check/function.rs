@@ -174,7 +174,7 @@ impl Parser<'_> {
         let Some(state) = self.function.take() else { return };
         let ends_in_return = self.shader.sequences[body.range()]
             .last()
-            .is_some_and(|&last| matches!(self.shader[last], Statement::Return(_)));
+            .is_some_and(|&last| matches!(self.shader[last], Statement::Return(..)));
         let (body, expressions, calls) =
             (self.shader.add(Statement::Block(body)), self.shader.expressions.len(), self.shader.calls.len());
         let locals = &mut self.shader.variables[self.shader.functions[state.id.0 as usize].parameters.start as usize..];

@@ -206,7 +206,7 @@ impl Lowering<'_> {
         let stays_a_value =
             mode == Mode::In && matches!(passed.place.root, Root::Value(value) if self.can_be_value(parameter, value));
         let place = if passed.is_alias || stays_a_value {
-            if let Root::Value(_) = passed.place.root {
+            if !matches!(passed.place.root, Root::Variable(_)) {
                 self.describe(parameter, &passed.place);
             }
             passed.place.clone()
@@ -259,12 +259,15 @@ impl Lowering<'_> {
             (0..arguments.len()).map(|index| self.pass(function, arguments, index, inlines)).collect();
         self.enter(id);
         let result = if inlines {
+            self.landmark(ir::Landmark::ScopeStart);
             source.parameters().zip(&passed).for_each(|(parameter, passed)| self.bind(parameter, passed));
             source
                 .parameters()
                 .zip(&mut passed)
                 .for_each(|(parameter, passed)| passed.place = self.variable(parameter));
-            self.inline(function)
+            let result = self.inline(function);
+            self.landmark(ir::Landmark::ScopeEnd);
+            result
         } else {
             let operands: Values = source
                 .parameters()

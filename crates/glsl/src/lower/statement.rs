@@ -1,7 +1,8 @@
 //! Statements.
 
 use smallvec::SmallVec;
-use tephrite_ir::{self as ir, Effects, Hint, SwitchCase};
+use tephrite_ir::{self as ir, Effects, Hint, Landmark, SwitchCase};
+use tephrite_source::Span;
 use tephrite_spirv::{Version, grammar, op};
 
 use super::place::{Place, Root};
@@ -30,16 +31,50 @@ impl Lowering<'_> {
         self.places[id.0 as usize] = Some(place);
     }
 
-    /// Tells debuggers of a variable whose place has just been made.
+    /// Tells debuggers of a variable whose place has just been made, or is a function's parameter.
     pub(super) fn describe(&mut self, id: VariableId, place: &Place) {
         let variable = &self.shader[id];
-        if self.options.describe_variables && variable.name.is_some() {
-            let source =
-                ir::SourceVariable { name: self.name(variable.name), location: location(variable.span), signed: false };
-            match place.root {
-                Root::Variable(variable) => self.b.describe_variable(variable, source),
-                Root::Value(value) | Root::Pointer(value) => self.b.describe(value, source),
+        if !self.options.describe_variables || variable.name.is_none() || !place.is_whole() {
+            return;
+        }
+        let (name, location) = (self.name(variable.name), location(variable.span));
+        let source = |ty| ir::SourceVariable { name, location, ty, offsets: Vec::new() };
+        match place.root {
+            Root::Pointer(pointer) if matches!(self.b.body().op_of(pointer), ir::Op::Variable | ir::Op::Parameter) => {
+                self.b.describe_memory(pointer, source(ir::Type::VOID));
             }
+            Root::Pointer(_) => {}
+            _ if self.shader.types.contents(variable.ty).opaque => {}
+            Root::Value(value) => self.b.describe_value(value, source(self.b.type_of(value))),
+            Root::Variable(held) => {
+                let ty = self.ty(variable.ty);
+                self.b.describe_variable(held, source(ty));
+            }
+        }
+    }
+
+    pub(super) fn landmark(&mut self, landmark: Landmark) {
+        if self.options.describe_variables {
+            self.b.landmark(landmark);
+        }
+    }
+
+    /// Lets a debugger stop at a statement that only jumps.
+    fn mark_jump(&mut self, span: Span) {
+        self.b.location = location(span);
+        self.landmark(Landmark::Statement);
+    }
+
+    fn block(&mut self, list: List) {
+        let statements = &self.shader.sequences[list.range()];
+        let declares = |&id: &StatementId| matches!(self.shader[id], Statement::Declare(..));
+        let is_scope = self.options.describe_variables && statements.iter().any(declares);
+        if is_scope {
+            self.b.landmark(Landmark::ScopeStart);
+        }
+        statements.iter().for_each(|&id| self.statement(id));
+        if is_scope {
+            self.b.landmark(Landmark::ScopeEnd);
         }
     }
 
@@ -47,6 +82,7 @@ impl Lowering<'_> {
         let value = initializer.map(|initializer| self.value(initializer));
         if let Some(value) = value.filter(|&value| !is_declared && self.can_be_value(id, value)) {
             let place = self.temporary(value, self.shader[id].ty);
+            self.b.location = location(self.shader[id].span);
             self.describe(id, &place);
             self.places[id.0 as usize] = Some(place);
             return;
@@ -70,21 +106,29 @@ impl Lowering<'_> {
         match self.shader[id] {
             Statement::Expr(expression) => _ = self.value(expression),
             Statement::Declare(variable, initializer) => self.initialize(variable, initializer, false),
-            Statement::Block(list) => self.shader.sequences[list.range()].iter().for_each(|&id| self.statement(id)),
+            Statement::Block(list) => self.block(list),
             Statement::If { .. } => self.selection(id),
             Statement::Loop(repeated) => self.repetition(repeated),
             Statement::Switch { selector, body, hint } => self.switch(selector, body, hint),
             Statement::Label(_) => {}
-            Statement::Break => _ = self.frame.break_label.inspect(|&label| self.b.break_from(label)),
-            Statement::Continue => _ = self.frame.continue_label.inspect(|&label| self.b.break_from(label)),
-            Statement::Return(value) => {
+            Statement::Break(span) => {
+                self.mark_jump(span);
+                self.frame.break_label.inspect(|&label| self.b.break_from(label));
+            }
+            Statement::Continue(span) => {
+                self.mark_jump(span);
+                self.frame.continue_label.inspect(|&label| self.b.break_from(label));
+            }
+            Statement::Return(value, span) => {
+                self.mark_jump(span);
                 let value = value.map(|value| self.value(value));
                 self.leave_function(value);
             }
-            Statement::Discard if self.has_version(Version::V1_6) => {
-                self.bare(op::TerminateInvocation, Effects::Terminates)
+            Statement::Discard(span) => {
+                self.b.location = location(span);
+                let opcode = if self.has_version(Version::V1_6) { op::TerminateInvocation } else { op::Kill };
+                self.bare(opcode, Effects::Terminates);
             }
-            Statement::Discard => self.bare(op::Kill, Effects::Terminates),
             Statement::Demote => self.bare(op::DemoteToHelperInvocation, Effects::Writes),
             Statement::Terminate(opcode) => self.bare(opcode, Effects::Terminates),
         }
@@ -145,10 +189,10 @@ impl Lowering<'_> {
     /// Whether control certainly does not reach the end of a statement.
     fn leaves(&self, id: StatementId) -> bool {
         match self.shader[id] {
-            Statement::Break
-            | Statement::Continue
-            | Statement::Return(_)
-            | Statement::Discard
+            Statement::Break(_)
+            | Statement::Continue(_)
+            | Statement::Return(..)
+            | Statement::Discard(_)
             | Statement::Terminate(_) => true,
             Statement::Block(list) => self.shader.sequences[list.range()].last().is_some_and(|&last| self.leaves(last)),
             _ => false,

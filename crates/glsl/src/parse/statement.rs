@@ -271,17 +271,17 @@ impl Parser<'_> {
         let mut statement = match keyword {
             keywords::BREAK => {
                 self.ensure(in_loop || in_switch, span, "`break` must be inside a loop or a `switch`");
-                Statement::Break
+                Statement::Break(span)
             }
             keywords::CONTINUE => {
                 self.ensure(in_loop, span, "`continue` must be inside a loop");
-                Statement::Continue
+                Statement::Continue(span)
             }
             keywords::DISCARD => {
                 self.require(span, "`discard`", "frag");
-                Statement::Discard
+                Statement::Discard(span)
             }
-            keywords::RETURN => Statement::Return(None),
+            keywords::RETURN => Statement::Return(None, span),
             keywords::DEMOTE => Statement::Demote,
             keywords::TERMINATE_INVOCATION => Statement::Terminate(op::TerminateInvocation),
             keywords::TERMINATE_RAY => Statement::Terminate(op::TerminateRayKHR),
@@ -296,7 +296,7 @@ impl Parser<'_> {
         self.state().jumps += u32::from(matches!(keyword, keywords::BREAK | keywords::CONTINUE));
         if keyword == keywords::RETURN {
             let value = if self.at(TokenKind::Semicolon) { None } else { Some(self.expression()?) };
-            statement = Statement::Return(self.check_return(value, span));
+            statement = Statement::Return(self.check_return(value, span), span);
         }
         self.expect(TokenKind::Semicolon).map(|()| statement)
     }

@@ -228,23 +228,15 @@ impl Builder {
             debug_assert_eq!(self.variables.type_of(variable), self.type_of(value));
             self.assign(variable, (!self.is_undefined(value)).then_some(value));
             if let Ok(found) = self.variables.described.binary_search_by_key(&variable, |described| described.0) {
-                self.emit_with(Op::Describe, Type::VOID, self.variables.described[found].1, Flags::NONE, &[value]);
+                self.report_value(self.variables.described[found].1, value);
             }
         }
     }
 
     /// Has each value of the variable that was declared last described as that of a source variable.
     pub fn describe_variable(&mut self, variable: Variable, source: SourceVariable) {
-        if self.variables.type_of(variable) != Type::ADDRESS {
-            self.variables.described.push((variable, self.pool.source_variables.len() as u32));
-            self.source_variables.push(source);
-        }
-    }
-
-    /// Says that a source variable has a value, or is kept in a `Local` or a `Variable`.
-    pub fn describe(&mut self, value: Value, source: SourceVariable) {
-        self.emit_with(Op::Describe, Type::VOID, self.source_variables.len() as u32, Flags::NONE, &[value]);
-        self.source_variables.push(source);
+        let index = self.add_source_variable(source, &[]);
+        self.variables.described.push((variable, index));
     }
 
     pub(super) fn assign(&mut self, variable: Variable, value: Option<Value>) {

@@ -27,7 +27,7 @@ pub struct NativeTypes {
 impl NativeTypes {
     /// The feature that a type needs and the device lacks.
     #[inline]
-    fn missing(self, ty: Type) -> Option<&'static str> {
+    pub(crate) fn missing(self, ty: Type) -> Option<&'static str> {
         match ty.scalar() {
             Type::U8 | Type::I8 if !self.int8 => Some("int8"),
             Type::U16 | Type::I16 if !self.int16 => Some("int16"),

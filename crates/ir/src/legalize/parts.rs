@@ -136,7 +136,7 @@ impl<L: Lowering> Split<'_, L> {
         let &Instruction { op, ty, immediate, flags, .. } = instruction;
         let args = self.old.args(instruction);
         if !matches!(op, Op::Parameter | Op::Local | Op::Call | Op::Return) {
-            if op == Op::Describe {
+            if matches!(op, Op::Describe | Op::Report) {
                 return Parts::new();
             }
             let operands: SmallVec<[Operand; 4]> = args.iter().map(|&arg| self.operand(b, arg)).collect();

@@ -33,11 +33,12 @@ const SCALARS: [(Type, &str); 18] = [
     (Type::SAMPLER, "sampler"),
 ];
 
-const FLAGS: [(Flags, &str); 6] = [
+const FLAGS: [(Flags, &str); 7] = [
     (Flags::PRECISE, "precise"),
     (Flags::RELAXED_PRECISION, "relaxed"),
     (Flags::NON_UNIFORM, "non_uniform"),
     (Flags::VOLATILE, "volatile"),
     (Flags::INVARIANT, "invariant"),
     (Flags::DEFAULT, "default"),
+    (Flags::COPIED, "copied"),
 ];

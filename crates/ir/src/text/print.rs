@@ -305,7 +305,14 @@ impl<'a> Printer<'a> {
             Op::FromInteger => write!(f, "[{:?}]", Space::ALL[immediate]),
             Op::Atomic => write!(f, "[{:?}]", AtomicOp::ALL[immediate]),
             Op::Query => write!(f, "[{:?}]", Query::ALL[immediate]),
-            Op::Intrinsic | Op::Extract | Op::Insert | Op::Offset | Op::Printf | Op::Describe => {
+            Op::Intrinsic
+            | Op::Extract
+            | Op::Insert
+            | Op::Offset
+            | Op::Printf
+            | Op::Describe
+            | Op::Report
+            | Op::Landmark => {
                 write!(f, "[{immediate}]")
             }
             _ => Ok(()),

@@ -8,6 +8,7 @@
 
 mod argument_layouts;
 mod calls;
+mod debugging;
 mod entry_points;
 mod expressions;
 mod globals;
@@ -186,10 +187,11 @@ impl<'a> Lowering<'a> {
     /// Builds the body of the module's function at `index`.
     fn function(&mut self, id: FunctionId, index: usize) {
         let function = &self.tree[id];
+        let keeps_calls = self.is_debugged();
         let declared = &mut self.output.module.functions[index];
         if has_attribute(&function.attributes, &AttributeKind::NoInline) {
             declared.inline = ir::Inline::Never;
-        } else if has_attribute(&function.attributes, &AttributeKind::AlwaysInline) {
+        } else if has_attribute(&function.attributes, &AttributeKind::AlwaysInline) && !keeps_calls {
             declared.inline = ir::Inline::Always;
         }
         let Some(body) = &function.body else { return };

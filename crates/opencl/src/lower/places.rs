@@ -69,15 +69,8 @@ impl Lowering<'_> {
             Slot::Variable(self.b.declare(ir_type(variable.ty)))
         };
         self.frame.slots[(id.0 - self.frame.first_variable.0) as usize] = slot;
-        if let Some(name) = variable.name.filter(|_| self.options.describe_variables && !self.in_library) {
-            let signed =
-                self.types.innermost_element(variable.ty).numeric().is_some_and(|(scalar, _)| scalar.is_signed());
-            let source =
-                ir::SourceVariable { name: self.context.names.text(name).into(), location: self.b.location, signed };
-            match slot {
-                Slot::Memory(address) => self.b.describe(address, source),
-                Slot::Variable(variable) => self.b.describe_variable(variable, source),
-            }
+        if self.options.describe_variables {
+            self.describe(variable, slot);
         }
     }
 

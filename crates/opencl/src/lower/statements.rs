@@ -1,6 +1,7 @@
 //! Statements whose control flow is already structured.
 
-use tephrite_ir::{self as ir, Hint, SwitchCase, Value};
+use tephrite_ir::{self as ir, Hint, Landmark, SwitchCase, Value};
+use tephrite_source::Pos;
 
 use super::Lowering;
 use crate::flow;
@@ -27,6 +28,7 @@ impl<'a> Lowering<'a> {
                 if !self.block_with_jumps(id, block) {
                     self.statements(self.tree.list(block.items));
                 }
+                self.end_variables(block);
             }
             Stmt::If(arms) => self.if_statement(arms),
             Stmt::Loop(it) => self.loop_statement(&self.tree[it]),
@@ -35,10 +37,16 @@ impl<'a> Lowering<'a> {
                 switch => self.irregular_switch(switch),
             },
             Stmt::Label => {}
-            Stmt::Goto(label) => self.goto(id, label),
-            Stmt::Break => self.frame.breaks.last().into_iter().for_each(|&label| self.b.break_from(label)),
-            Stmt::Continue => self.frame.continues.last().into_iter().for_each(|&label| self.b.break_from(label)),
-            Stmt::Return(value) => self.return_statement(value),
+            Stmt::Goto(label, pos) => {
+                self.mark_jump(pos);
+                self.goto(id, label);
+            }
+            Stmt::Break(pos) => self.jump(self.frame.breaks.last().copied(), pos),
+            Stmt::Continue(pos) => self.jump(self.frame.continues.last().copied(), pos),
+            Stmt::Return(value, pos) => {
+                self.locate(pos);
+                self.return_statement(value);
+            }
         }
     }
 
@@ -48,7 +56,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn jump(&mut self, target: Option<ir::Label>, pos: Pos) {
+        self.mark_jump(pos);
+        target.inspect(|&label| self.b.break_from(label));
+    }
+
+    fn end_variables(&mut self, block: Block) {
+        if !self.tree.list(block.variables).is_empty() {
+            self.landmark(Landmark::ScopeEnd);
+        }
+    }
+
     fn declare_variables(&mut self, block: Block) {
+        if let Some(&first) = self.tree.list(block.variables).first() {
+            self.locate(self.tree[VariableId(first)].pos);
+            self.landmark(Landmark::ScopeStart);
+        }
         for &variable in self.tree.list(block.variables) {
             self.declare(VariableId(variable));
         }
@@ -193,5 +216,6 @@ impl<'a> Lowering<'a> {
         }
         self.frame.breaks.pop();
         self.b.end_switch(open);
+        self.end_variables(block);
     }
 }

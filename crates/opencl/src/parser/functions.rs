@@ -282,7 +282,7 @@ impl Parser<'_> {
             {
                 self.error(pos, "`goto` cannot lead into a statement expression").note(label.pos, "the label");
             }
-            self.tree[from] = Stmt::Goto(label.statement);
+            self.tree[from] = Stmt::Goto(label.statement, pos);
             jumps.push(Jump { to: label.statement, from });
         }
         self.function.labels.clear();

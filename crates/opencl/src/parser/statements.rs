@@ -387,7 +387,7 @@ impl Parser<'_> {
             }
         }
         // A `goto` replaces its statement once its label is known.
-        self.push_statement(if keyword == kw::CONTINUE { Stmt::Continue } else { Stmt::Break });
+        self.push_statement(if keyword == kw::CONTINUE { Stmt::Continue(pos) } else { Stmt::Break(pos) });
         self.semicolon()
     }
 
@@ -407,7 +407,7 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        self.push_statement(Stmt::Return(value));
+        self.push_statement(Stmt::Return(value, pos));
         self.semicolon()
     }
 

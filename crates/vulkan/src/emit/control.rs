@@ -29,6 +29,8 @@ pub(super) struct Open {
     /// For each branch to the merge block, and to the continue block: its block, and its position.
     breaks: Vec<(Id, usize)>,
     continues: Vec<(Id, usize)>,
+    /// How many of the source's scopes are open around it.
+    pub scopes: usize,
 }
 
 impl<'a> FunctionWriter<'a, '_> {
@@ -45,11 +47,13 @@ impl<'a> FunctionWriter<'a, '_> {
         let construct = self.body.construct(instruction.construct());
         match instruction.op {
             Op::Break | Op::Continue => {
+                self.locate(instruction.location);
                 let target = self.edge(at);
                 self.end_header();
                 self.code().instruction(op::Branch, &[target]);
             }
             Op::Else | Op::Case => {
+                self.close_scopes();
                 let open = self.innermost();
                 let label = open.next_arm;
                 if label == 0 {
@@ -58,7 +62,10 @@ impl<'a> FunctionWriter<'a, '_> {
                 open.next_arm += 1;
                 self.label(label);
             }
-            Op::End => self.close(construct),
+            Op::End => {
+                self.close_scopes();
+                self.close(construct);
+            }
             _ if !self.s.needed[at] => return construct.end as usize + 1,
             op => {
                 if self.s.open.len() == MAX_DEPTH {
@@ -74,6 +81,16 @@ impl<'a> FunctionWriter<'a, '_> {
             }
         }
         at + 1
+    }
+
+    fn opening(&self) -> Open {
+        Open { scopes: self.scopes.len(), ..Open::default() }
+    }
+
+    /// Ends the source's scopes that an arm has jumped out of.
+    fn close_scopes(&mut self) {
+        let outer = self.innermost().scopes;
+        self.scopes.truncate(outer);
     }
 
     fn innermost(&mut self) -> &mut Open {
@@ -179,7 +196,7 @@ impl<'a> FunctionWriter<'a, '_> {
 
         self.leave_header();
         let merge = self.e.out.id();
-        self.s.open.push(Open { merge, ..Open::default() });
+        self.s.open.push(Open { merge, ..self.opening() });
         // A phi tells its edges apart by their blocks, so only one arm can do without.
         let skipped = [1, 0].into_iter().find(|&arm| ends_if[arm]);
         let labels = [0, 1].map(|arm| match branches[arm] {
@@ -215,7 +232,7 @@ impl<'a> FunctionWriter<'a, '_> {
         self.e.limit("cases in one `switch`", count, MAX_CASES);
         self.code().instruction(op::SelectionMerge, &[merge, selection_hint(construct.hint)]);
         self.code().instruction(op::Switch, &operands);
-        self.s.open.push(Open { merge, next_arm: first, ..Open::default() });
+        self.s.open.push(Open { merge, next_arm: first, ..self.opening() });
         if opening.op == Op::Block {
             self.label(first);
         }
@@ -240,7 +257,7 @@ impl<'a> FunctionWriter<'a, '_> {
             Hint::DontUnroll => loop_control::DontUnroll,
             _ => loop_control::None,
         };
-        self.s.open.push(Open { merge, header, repeat, control, in_header: true, patches, ..Open::default() });
+        self.s.open.push(Open { merge, header, repeat, control, in_header: true, patches, ..self.opening() });
         if let Some(value) = value_to_test(self.e.pool, self.body, &self.s.needed, construct) {
             self.exit_never(self.s.open.len() - 1, value);
         }

@@ -1,7 +1,7 @@
 //! Source lines, and `NonSemantic.Shader.DebugInfo.100` for debuggers such as RenderDoc.
 
 use rustc_hash::FxHashMap;
-use tephrite_ir::{Function, GlobalKind, Location, Type, TypeKind, Value};
+use tephrite_ir::{Function, GlobalKind, Instruction, Landmark, Location, Op, Type, TypeKind, Value};
 use tephrite_spirv::shader_debug_info::debug_info_flags;
 use tephrite_spirv::{Id, Section, op, shader_debug_info as debug, source_language};
 
@@ -24,10 +24,7 @@ const STRUCTURE: u32 = 1;
 pub(super) struct DebugInfo {
     sources: FxHashMap<String, Id>,
     unit: Option<Id>,
-    /// By type, and whether its integers are signed.
-    types: FxHashMap<(Type, bool), Id>,
-    /// By scope and source variable.
-    variables: FxHashMap<(Id, u32), Id>,
+    types: FxHashMap<Type, Id>,
     /// The instructions that have no operands.
     singletons: FxHashMap<u32, Id>,
 }
@@ -92,8 +89,8 @@ impl Emitter<'_> {
     }
 
     /// A struct has no place of its own, so it takes that of the first thing that has its type.
-    fn debug_type(&mut self, ty: Type, signed: bool, at: Position) -> Id {
-        if let Some(&id) = self.debug.types.get(&(ty, signed)) {
+    fn debug_type(&mut self, ty: Type, at: Position) -> Id {
+        if let Some(&id) = self.debug.types.get(&ty) {
             return id;
         }
         let (pool, zero) = (self.pool, self.number(0));
@@ -103,7 +100,7 @@ impl Emitter<'_> {
                 let (name, encoding) = match ty {
                     Type::BOOL => ("bool", BOOLEAN),
                     _ if ty.is_float() => ("float", FLOAT),
-                    _ if signed || ty.is_signed() => ("int", SIGNED),
+                    _ if ty.is_signed() => ("int", SIGNED),
                     _ => ("uint", UNSIGNED),
                 };
                 let bits = if ty == Type::BOOL { 32 } else { ty.bits() };
@@ -112,21 +109,21 @@ impl Emitter<'_> {
                 self.debug_global(debug::DebugTypeBasic, &[&operands])
             }
             TypeKind::Vector => {
-                let operands = [self.debug_type(ty.scalar(), signed, at), self.number(ty.lanes())];
+                let operands = [self.debug_type(ty.scalar(), at), self.number(ty.lanes())];
                 self.debug_global(debug::DebugTypeVector, &[&operands])
             }
             TypeKind::Matrix { column, columns } => {
-                let (column, columns) = (self.debug_type(column, false, at), self.number(columns));
+                let (column, columns) = (self.debug_type(column, at), self.number(columns));
                 let (bool, column_major) = (self.ty(Type::BOOL), self.out.id());
                 self.out[Section::Globals].instruction(op::ConstantTrue, &[bool, column_major]);
                 self.debug_global(debug::DebugTypeMatrix, &[&[column, columns, column_major]])
             }
             TypeKind::Array { element, .. } => {
-                let operands = [self.debug_type(element, signed, at), self.number(pool.member_count(ty).unwrap_or(0))];
+                let operands = [self.debug_type(element, at), self.number(pool.member_count(ty).unwrap_or(0))];
                 self.debug_global(debug::DebugTypeArray, &[&operands])
             }
             // Following a pointer could lead back here, and a debugger shows it as an address anyway.
-            TypeKind::Pointer { .. } => self.debug_type(Type::U64, false, at),
+            TypeKind::Pointer { .. } => self.debug_type(Type::U64, at),
             kind => {
                 let (name, members) = match kind {
                     TypeKind::Struct(id) => (&*pool.structs[id.0 as usize].name, &*pool.structs[id.0 as usize].members),
@@ -134,7 +131,7 @@ impl Emitter<'_> {
                 };
                 let (flags, mut described) = (self.number(debug_info_flags::FlagIsPublic), Vec::new());
                 for member in members {
-                    let head = [self.string(&member.name), self.debug_type(member.ty, false, at)];
+                    let head = [self.string(&member.name), self.debug_type(member.ty, at)];
                     described
                         .push(self.debug_global(debug::DebugTypeMember, &[&head, &at.place, &[zero, zero, flags]]));
                 }
@@ -144,14 +141,14 @@ impl Emitter<'_> {
                 self.debug_global(debug::DebugTypeComposite, &operands)
             }
         };
-        self.debug.types.insert((ty, signed), id);
+        self.debug.types.insert(ty, id);
         id
     }
 
     pub(super) fn describe_function(&mut self, function: &Function) -> Option<Id> {
         let at = self.position(function.location)?;
         let types = [function.result].into_iter().chain(function.parameters.iter().copied());
-        let types: Vec<Id> = types.map(|ty| self.debug_type(self.held_type(ty), false, at)).collect();
+        let types: Vec<Id> = types.map(|ty| self.debug_type(self.held_type(ty), at)).collect();
         let (name, flags) = (self.string(&function.name), self.number(debug_info_flags::FlagIsPublic));
         let ty = self.debug_global(debug::DebugTypeFunction, &[&[flags], &types]);
         Some(self.debug_global(debug::DebugFunction, &[&[name, ty], &at.place, &[at.unit, name, flags, at.place[1]]]))
@@ -173,7 +170,7 @@ impl Emitter<'_> {
                 && ty != Type::VOID
                 && let Some(at) = self.position(global.location)
             {
-                let head = [self.string(&global.name), self.debug_type(ty, false, at)];
+                let head = [self.string(&global.name), self.debug_type(ty, at)];
                 let tail = [at.unit, head[0], variable, self.number(debug_info_flags::FlagIsDefinition)];
                 self.debug_global(debug::DebugGlobalVariable, &[&head, &at.place, &tail]);
             }
@@ -208,7 +205,7 @@ impl FunctionWriter<'_, '_> {
             let file = self.e.string(place.file);
             self.code().instruction(op::Line, &[file, place.line, place.column]);
         }
-        if let Some(scope) = self.written.scope
+        if let Some(scope) = self.scope()
             && let Some(Position { place: [source, line, column], .. }) = self.e.position(location)
         {
             if starts_block {
@@ -218,22 +215,44 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
-    /// Says what a source variable's value is, or where it is kept.
-    pub(super) fn describe(&mut self, index: u32, value: Value) {
+    fn scope(&self) -> Option<Id> {
+        self.scopes.last().copied().or(self.written.scope)
+    }
+
+    /// Writes a `Describe` or a `Landmark`. A `Report` only lasts to here if there is no debug information.
+    pub(super) fn describe(&mut self, instruction: &Instruction) {
+        let Some(scope) = self.scope() else { return };
+        match (instruction.op, self.body.args(instruction)) {
+            (Op::Describe, &[pointer]) => self.declare(instruction.immediate, pointer, scope),
+            (Op::Landmark, _) => self.pass(Landmark::ALL[instruction.immediate as usize], instruction.location, scope),
+            _ => {}
+        }
+    }
+
+    fn pass(&mut self, landmark: Landmark, location: Location, scope: Id) {
+        match landmark {
+            Landmark::Statement => return,
+            Landmark::ScopeStart => {
+                let at = self.e.position(location);
+                let block =
+                    at.map_or(scope, |at| self.e.debug_global(debug::DebugLexicalBlock, &[&at.place, &[scope]]));
+                self.scopes.push(block);
+            }
+            // A `goto` can put a scope's end in a construct that its start is outside of.
+            Landmark::ScopeEnd if self.s.open.last().is_some_and(|open| open.scopes == self.scopes.len()) => return,
+            Landmark::ScopeEnd => _ = self.scopes.pop(),
+        }
+        self.line = Location::default();
+    }
+
+    fn declare(&mut self, index: u32, pointer: Value, scope: Id) {
         let source = &self.e.pool.source_variables[index as usize];
-        let Some((scope, at)) = self.written.scope.and_then(|scope| Some((scope, self.e.position(source.location)?)))
-        else {
-            return;
-        };
-        let ty = self.body.type_of(self.e.pool, value);
-        let held = self.e.held_type(ty);
-        let variable = self.e.debug.variables.get(&(scope, index)).copied().unwrap_or_else(|| {
-            let head = [self.e.string(&source.name), self.e.debug_type(held, source.signed, at)];
-            let tail = [scope, self.e.number(debug_info_flags::FlagIsLocal)];
-            self.e.debug_global(debug::DebugLocalVariable, &[&head, &at.place, &tail])
-        });
-        self.e.debug.variables.insert((scope, index), variable);
-        let operands = [variable, self.id(value), self.e.debug_singleton(debug::DebugExpression)];
-        self.debug_statement(if held == ty { debug::DebugValue } else { debug::DebugDeclare }, &operands);
+        let Some(at) = self.e.position(source.location) else { return };
+        let held = self.e.held_type(self.body.type_of(self.e.pool, pointer));
+        let head = [self.e.string(&source.name), self.e.debug_type(held, at)];
+        let tail = [scope, self.e.number(debug_info_flags::FlagIsLocal)];
+        let variable = self.e.debug_global(debug::DebugLocalVariable, &[&head, &at.place, &tail]);
+        let operands = [variable, self.id(pointer), self.e.debug_singleton(debug::DebugExpression)];
+        self.debug_statement(debug::DebugDeclare, &operands);
     }
 }

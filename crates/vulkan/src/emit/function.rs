@@ -50,6 +50,8 @@ pub(super) struct FunctionWriter<'a, 'b> {
     pub block: Id,
     /// The last location that this block has an `OpLine` for.
     pub line: Location,
+    /// The `DebugLexicalBlock`s that are open.
+    pub scopes: Vec<Id>,
 }
 
 impl<'a> Emitter<'a> {
@@ -84,7 +86,7 @@ impl<'a> Emitter<'a> {
         if !imported {
             written.scope = self.options.debug_info.then(|| self.describe_function(function)).flatten();
             let (body, line) = (&function.body, Location::default());
-            let mut writer = FunctionWriter { e: self, s: scratch, body, written, block: 0, line };
+            let mut writer = FunctionWriter { e: self, s: scratch, body, written, block: 0, line, scopes: Vec::new() };
             writer.write(first_parameter);
             written = writer.written;
         }
@@ -427,8 +429,8 @@ impl FunctionWriter<'_, '_> {
             Op::Return => {
                 self.general(if args.is_empty() { op::Return } else { op::ReturnValue }, None, &[], args, &[])
             }
-            Op::Describe => {
-                self.describe(instruction.immediate, args[0]);
+            Op::Describe | Op::Report | Op::Landmark => {
+                self.describe(instruction);
                 0
             }
             Op::Unreachable => self.general(op::Unreachable, None, &[], &[], &[]),

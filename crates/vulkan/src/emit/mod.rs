@@ -119,7 +119,8 @@ impl Emitter<'_> {
         };
         let memory = if module.vulkan_memory_model { memory_model::Vulkan } else { memory_model::GLSL450 };
         self.out[Section::MemoryModel].instruction(op::MemoryModel, &[addressing, memory]);
-        if let Some((language, version)) = module.source.filter(|_| self.options.names) {
+        // A compilation unit names the language too, and RenderDoc 1.24 counts an `OpSource` among its files.
+        if let Some((language, version)) = module.source.filter(|_| self.options.names && !self.options.debug_info) {
             self.out[Section::Strings].instruction(op::Source, &[language, version]);
         }
     }

@@ -343,7 +343,7 @@ impl Analyser<'_> {
                 Query::SamplerMask | Query::NormalizedSampler => {
                     self.note(args[0], Usage::flagged(Usage::SAMPLER_MASK))
                 }
-                Query::SpaceOf | Query::StringId | Query::IsLiteralSampler => {}
+                Query::SpaceOf | Query::ByteOffset | Query::StringId | Query::IsLiteralSampler => {}
                 query => self.facts.demands.add(Demands::query(query)),
             },
             Op::Return if args.first().is_some_and(|&result| self.is_address(result)) => {

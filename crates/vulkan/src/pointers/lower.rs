@@ -233,7 +233,9 @@ impl Frame<'_, '_> {
                 for root in self.program.analysis.sets.roots(first.set) {
                     let root = &mut self.program.roots[root];
                     root.name.clone_from(&b.source_variables[immediate as usize].name);
-                    if let (Origin::Frame, Some(view)) = (root.origin, root.views.first()) {
+                    if let (Origin::Frame, Some(view)) = (root.origin, root.views.first())
+                        && !instruction.flags.contains(Flags::COPIED)
+                    {
                         b.emit_with(Op::Describe, ty, immediate, Flags::NONE, &[view.pointer]);
                     }
                 }

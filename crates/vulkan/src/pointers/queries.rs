@@ -17,6 +17,10 @@ impl Program<'_> {
     pub(super) fn query(&mut self, b: &mut Builder, query: Query, handle: Pointer) -> Value {
         match query {
             Query::SpaceOf => self.space_of(b, handle),
+            Query::ByteOffset => {
+                let bytes = handle.offset.in_units(b, if handle.wide { Type::U64 } else { Type::U32 }, 0);
+                b.resize(Type::U32, bytes, false)
+            }
             Query::StringId => self.string_id(b, handle),
             Query::NormalizedSampler => self.load_handle(b, handle, Type::SAMPLER, true),
             _ => self.for_each_root(b, handle, Type::U32, |program, b, root| match program.roots[root].origin {
