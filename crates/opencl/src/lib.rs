@@ -17,7 +17,6 @@ mod overloads;
 mod parser;
 mod predefined;
 mod representation;
-mod spelling;
 mod stages;
 mod tree;
 mod types;

@@ -205,3 +205,12 @@ pub(crate) fn why_unavailable(name: &str, types: &Types) -> Option<String> {
         format!("`{name}` needs OpenCL C 2.0 or 3.0: pass -cl-std=CL3.0")
     })
 }
+
+/// What stands in OpenCL C for a name of C's library, CUDA or GLSL.
+pub(crate) fn counterpart(name: &str) -> Option<String> {
+    const PAIRS: &str = "int8_t:char uint8_t:uchar int16_t:short uint16_t:ushort int32_t:int uint32_t:uint \
+        int64_t:long uint64_t:ulong vec2:float2 vec3:float3 vec4:float4 ivec2:int2 ivec3:int3 ivec4:int4 \
+        __global__:kernel __shared__:local __constant__:constant __syncthreads:barrier threadIdx:get_local_id \
+        blockIdx:get_group_id blockDim:get_local_size gridDim:get_num_groups";
+    PAIRS.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix(':')?.into()))
+}

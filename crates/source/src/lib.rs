@@ -13,6 +13,7 @@ mod names;
 mod preprocessor;
 mod report;
 mod sources;
+mod spelling;
 mod token;
 mod words;
 
@@ -24,6 +25,7 @@ pub use preprocessor::{
 };
 pub use report::{Excerpt, Report, ReportNote};
 pub use sources::{Place, Pos, Sources, Span};
+pub use spelling::suggestion;
 pub use token::{Token, TokenKind};
 pub use words::WordTable;
 

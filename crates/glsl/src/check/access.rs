@@ -1,8 +1,7 @@
 //! Members, swizzles and indices (GLSL 5.5 to 5.7), and what may be read and written through them.
 
-use tephrite_source::{Name, Span, TokenKind, Warning};
+use tephrite_source::{Name, Span, TokenKind, Warning, suggestion};
 
-use super::scope::nearest;
 use crate::options::Stage;
 use crate::parse::{Parser, keywords};
 use crate::qualifiers::{Flags, Key, Precision, Storage, flag};
@@ -50,8 +49,7 @@ impl Parser<'_> {
                 return self.member_node(base, index, span);
             }
             let members = &self.shader.types[id].members;
-            let suggestion = nearest(self.text(name), members.iter().map(|member| self.text(member.name)));
-            let help = suggestion.map(|suggestion| format!("did you mean `{suggestion}`?"));
+            let help = suggestion(self.text(name), members.iter().map(|member| self.text(member.name)));
             self.error(span, format!("{} has no member {}", self.spell(ty), self.quoted(name))).help = help;
             return self.silent_error(span);
         }

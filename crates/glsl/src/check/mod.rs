@@ -93,7 +93,9 @@ impl Parser<'_> {
             let nearest = table.rows(name).min_by_key(|row| !dialect.in_stage(row.section))?;
             let shortfall =
                 if retired(&nearest) { "was removed in GLSL 4.20".into() } else { dialect.shortfall(nearest.section) };
-            self.error(span, format!("`{name}` {shortfall}"));
+            let is_colour = matches!(name, "gl_FragColor" | "gl_FragData");
+            self.error(span, format!("`{name}` {shortfall}")).help =
+                is_colour.then(|| "declare an output: `layout(location = 0) out vec4 colour;`".into());
         }
         found
     }

@@ -1,6 +1,6 @@
 //! Names and their scopes (GLSL 4.2), and default precisions (4.7.3), which are scoped in the same way.
 
-use tephrite_source::{Name, NameMap, Span};
+use tephrite_source::{Name, NameMap, Span, suggestion};
 
 use crate::builtins::{FUNCTIONS, VARIABLES};
 use crate::options::Stage;
@@ -92,27 +92,6 @@ impl Scopes {
     }
 }
 
-/// The number of insertions, deletions and replacements between two words.
-fn edit_distance(a: &[u8], b: &[u8]) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, x) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, y) in b.iter().enumerate() {
-            let best = (diagonal + usize::from(!x.eq_ignore_ascii_case(y))).min(row[j] + 1).min(row[j + 1] + 1);
-            diagonal = std::mem::replace(&mut row[j + 1], best);
-        }
-    }
-    row[b.len()]
-}
-
-/// The candidate that `word` most likely misspells.
-pub(super) fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let allowed = (word.len() / 3).min(3);
-    let close = candidates.filter(|candidate| word.len() < 100 && candidate.len().abs_diff(word.len()) <= allowed);
-    let scored = close.map(|candidate| (edit_distance(word.as_bytes(), candidate.as_bytes()), candidate));
-    scored.filter(|&(distance, candidate)| distance <= allowed && candidate != word).min().map(|best| best.1)
-}
-
 impl Parser<'_> {
     /// Declares a name that the user chose in the innermost scope.
     pub(super) fn declare(&mut self, name: Name, meaning: Meaning, span: Span) {
@@ -136,12 +115,11 @@ impl Parser<'_> {
         let names = &self.preprocessor.context.names;
         let declared = (0..names.count() as u32).map(Name).filter(|&name| self.scopes.meaning(name) != Meaning::None);
         let built_in = FUNCTIONS.names.words().chain(VARIABLES.names.words()).map(|word| -> &str { word });
-        let suggestion = match text.as_str() {
-            "gl_VertexID" => Some("gl_VertexIndex"),
-            "texture1D" | "texture2D" | "texture3D" | "textureCube" => Some("texture"),
-            _ => nearest(&text, declared.map(|name| names.text(name)).chain(built_in)),
+        let help = match text.as_str() {
+            "gl_VertexID" | "gl_InstanceID" => Some(format!("did you mean `{}`?", text.replace("ID", "Index"))),
+            "texture1D" | "texture2D" | "texture3D" | "textureCube" => Some("did you mean `texture`?".into()),
+            _ => suggestion(&text, declared.map(|name| names.text(name)).chain(built_in)),
         };
-        let help = suggestion.map(|suggestion| format!("did you mean `{suggestion}`?"));
         self.error(span, format!("`{text}` {problem}")).help = help;
     }
 

@@ -195,6 +195,9 @@ impl Parser<'_> {
         let found = self.preprocessor.context.describe(self.token);
         let message = match (self.word(), self.token.name().map(|name| self.text(name))) {
             (Word::Reserved, Some("atomic_uint" | "subroutine")) => format!("{found} is not part of GLSL for Vulkan"),
+            (Word::Reserved, Some("attribute" | "varying")) => {
+                format!("{found} is a reserved word: `in` and `out` have replaced it")
+            }
             (Word::Reserved, _) => format!("{found} is a reserved word"),
             _ => format!("expected {what}, found {found}"),
         };

@@ -26,6 +26,11 @@ pub(crate) struct Rank(Fit, bool);
 pub(crate) type Ranks = SmallVec<[Rank; 6]>;
 
 impl Rank {
+    /// Whether a pointer is taken for one to another type.
+    pub fn is_incompatible(self) -> bool {
+        self.0 == Fit::IncompatiblePointer
+    }
+
     /// That of an argument for a parameter, unless there is no conversion.
     pub fn of(types: &Types, from: Type, to: Type) -> Option<Rank> {
         if from.is(to) {

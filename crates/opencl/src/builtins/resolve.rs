@@ -55,6 +55,9 @@ pub(crate) fn resolve(
     }
     match ranking::best(&candidates) {
         Ok(best) => overload(types, candidates[best].0, arguments).checked(types),
+        Err([rival, _]) if candidates[rival].1.iter().any(|rank| rank.is_incompatible()) => {
+            Err(no_match(types, builtin, arguments))
+        }
         Err(rivals) => {
             let [first, second] = rivals.map(|rival| spell(types, candidates[rival].0, arguments));
             Err(format!(

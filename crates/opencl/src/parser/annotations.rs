@@ -6,7 +6,7 @@ use tephrite_spirv::{execution_model as model, storage_class as class};
 use super::Parser;
 use crate::attribute::{Attribute, AttributeKind, Layout, Marked};
 use crate::types::Space;
-use crate::{spelling, warnings};
+use crate::warnings;
 
 const PREFIX: &str = "aclspv_";
 
@@ -57,7 +57,7 @@ impl Parser<'_> {
         };
         let Some(index) = ANNOTATIONS.find(word) else {
             let known: Vec<String> = ANNOTATIONS.words().map(|word| format!("{PREFIX}{word}")).collect();
-            let help = spelling::suggestion(name, known.iter().map(String::as_str));
+            let help = tephrite_source::suggestion(name, known.iter().map(String::as_str));
             if name.starts_with("aclspv") || help.is_some() {
                 self.error(pos, format!("unknown annotation `{name}`")).help = help;
             }

@@ -246,7 +246,10 @@ impl Parser<'_> {
     #[inline(never)]
     fn named_otherwise(&mut self, name: Name, symbol: Symbol) -> Parsed<ExprId> {
         if let Symbol::Type(_) = symbol {
-            self.error(self.token.pos, format!("expected an expression, found the type `{}`", self.text(name)));
+            let is_called = self.peek().kind == TokenKind::LeftParen;
+            let help = is_called.then(|| format!("put the type in parentheses: `({})(...)`", self.text(name)));
+            let message = format!("expected an expression, found the type `{}`", self.text(name));
+            self.error(self.token.pos, message).help = help;
             return Err(Abandoned);
         }
         let pos = self.advance();

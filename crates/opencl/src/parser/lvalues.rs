@@ -6,7 +6,7 @@ use tephrite_source::{Name, Pos};
 use super::Parser;
 use crate::tree::{Expr, ExprId, ExprKind, Storage};
 use crate::types::{Kind, Member, Scalar, Type};
-use crate::{arithmetic, spelling, warnings};
+use crate::{arithmetic, warnings};
 
 type Lanes = SmallVec<[u32; 16]>;
 
@@ -205,9 +205,11 @@ impl Parser<'_> {
             },
             Kind::Scalar(_) if self.in_library => whole,
             Kind::Error => self.rvalue(whole),
-            kind => {
+            _ => {
                 let message = format!("`{}` has no members", self.spell(ty.unqualified()));
-                self.error(pos, message).help = matches!(kind, Kind::Pointer(_)).then(|| "use `->`".into());
+                let has_members = |target| matches!(self.types.kind(target), Kind::Record(_) | Kind::Vector(..));
+                let help = self.types.pointee(ty).is_some_and(has_members).then(|| "use `->`".into());
+                self.error(pos, message).help = help;
                 self.already_invalid(pos)
             }
         }
@@ -219,7 +221,7 @@ impl Parser<'_> {
         let found = record.and_then(|record| record.by_name.get(&name).copied());
         if found.is_none() && !ty.is_error() {
             let names = record.iter().flat_map(|record| &record.members).filter_map(|member| member.name);
-            let help = spelling::suggestion(self.text(name), names.map(|name| self.text(name)));
+            let help = tephrite_source::suggestion(self.text(name), names.map(|name| self.text(name)));
             let why = if self.types.is_complete(ty) { "" } else { " is incomplete, so it" };
             let message = format!("`{}`{why} has no member `{}`", self.spell(ty.unqualified()), self.text(name));
             self.error(pos, message).help = help;

@@ -286,11 +286,17 @@ impl Parser<'_> {
 
     /// A compound assignment of a value.
     pub(super) fn update(&mut self, op: BinaryOp, target: ExprId, operand: ExprId, pos: Pos) -> ExprId {
-        if matches!(self.tree[target].kind, ExprKind::Variable(variable) if !self.tree[variable].is_set) {
-            self.note_early_read(target);
-        }
+        let unset = match self.tree[target].kind {
+            ExprKind::Variable(variable) if !self.tree[variable].is_set => Some(variable),
+            _ => None,
+        };
         if !self.check_assignable(target, pos) {
             return self.already_invalid(pos);
+        }
+        if let Some(variable) = unset {
+            // Updates give no first value, in whatever order a loop runs them.
+            self.tree[variable].is_set = false;
+            self.note_early_read(target);
         }
         let (ty, given) = (self.type_of(target), self.type_of(operand));
         let (computed_in, operand) = match (self.operation_type(op, target, operand), self.types.pointee(ty)) {

@@ -196,7 +196,12 @@ impl Parser<'_> {
                     || crate::keywords::is_keyword(*other)
             };
             let names = (0..self.preprocessor.context.names.count() as u32).map(Name).filter(is_visible);
-            let help = crate::spelling::suggestion(text, names.map(|other| self.text(other)).chain(builtins::names()));
+            let help = match self.scopes.tag(name) {
+                Some((tag, _)) => Some(format!("write `{} {text}`, or declare a typedef", tag.kind.keyword())),
+                None => predefined::counterpart(text).map(|own| format!("OpenCL C has `{own}`")).or_else(|| {
+                    tephrite_source::suggestion(text, names.map(|it| self.text(it)).chain(builtins::names()))
+                }),
+            };
             let message = format!("{what} `{text}`");
             self.error(pos, message).help = help;
         }

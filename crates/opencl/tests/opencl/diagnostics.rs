@@ -110,6 +110,21 @@ kernel void step(global Particle *particles, float *scratch) {
 }
 
 #[test]
+fn habits_of_other_languages_get_advice() {
+    for (text, advice) in [
+        ("uint32_t f(void);", "OpenCL C has `uint`"),
+        ("void f(void) { __syncthreads(); }", "OpenCL C has `barrier`"),
+        ("struct S { int a; }; void f(S *s);", "write `struct S`"),
+        ("float2 f(void) { return float2(1, 2); }", "`(float2)(...)`"),
+        ("void f(global float *p) { atomic_add(p, 1.0f); }", "there is no `atomic_add(global float *, float)`"),
+        ("#version 450", "`-fshader-stage`"),
+    ] {
+        let messages = rendered(&compile(&[text], &Options::default()).1);
+        assert!(messages.contains(advice), "{messages}");
+    }
+}
+
+#[test]
 fn recursion_shows_the_cycle() {
     let text = "\
 int odd(int n);

@@ -165,7 +165,10 @@ impl Preprocessor<'_> {
             TokenKind::Number if self.dialect == Dialect::C => _ = self.c_line(token),
             _ => {
                 let name = String::from_utf8_lossy(self.context.spelling(token)).into_owned();
-                self.error(pos, format!("unknown directive `#{name}`"));
+                let help = (name == "version" && self.dialect == Dialect::C).then(|| {
+                    "this is read as OpenCL C: give GLSL an extension such as `.frag`, or `-fshader-stage`".into()
+                });
+                self.error(pos, format!("unknown directive `#{name}`")).help = help;
             }
         }
     }

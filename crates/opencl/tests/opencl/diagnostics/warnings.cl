@@ -18,6 +18,12 @@ void values(global int *p, global const int *c, global float *q, int n) {
         if (i) p[i] = maybe;
         maybe = i;
     }
+    int sum, count, restarted;
+    for (int i = 0; i < n; i++) {
+        sum += p[i]; // warning: `sum` is read before it is set
+        if (p[i]) count++; // warning: `count` is read before it is set
+        if (i) restarted += i; else restarted = 0;
+    }
     int *pointer = &by_address, *end = &array[4];
     p[2] = by_address + array[4]; // warning: index 4 is out of range
     p[3] = array[-1]; // warning: index -1 is out of range
