@@ -21,7 +21,8 @@ pub(super) fn binary(b: &mut Builder, op: Op, ty: Type, flags: Flags, x: Value, 
         Op::FMul | Op::FDiv if number == 1.0 => Some(x),
         Op::FMul if number == -1.0 => Some(b.emit_with(Op::FNeg, ty, 0, flags, &[x])),
         Op::FMul => merge_factors(b, ty, flags, x, number).map(|args| b.emit_with(op, ty, 0, flags, &args)),
-        Op::FDiv if number.to_bits() << 12 == 0 && is_normal(ty, 1.0 / number) => {
+        // lavapipe takes a quotient by the constant 0 as undefined, and a product with infinity is the same number.
+        Op::FDiv if number == 0.0 || number.to_bits() << 12 == 0 && is_normal(ty, 1.0 / number) => {
             let reciprocal = b.float(ty, 1.0 / number);
             Some(b.emit_with(Op::FMul, ty, 0, flags, &[x, reciprocal]))
         }
