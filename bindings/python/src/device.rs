@@ -10,10 +10,12 @@ use tephrite_run::{self as run, Argument, ChannelOrder, ChannelType, ImageFormat
 use crate::compiler::read_module;
 
 pyo3::import_exception!(tephrite.errors, DeviceError);
+pyo3::import_exception!(tephrite.errors, TooManyGroupsError);
 
 fn raise(error: run::Error) -> PyErr {
     match error {
         run::Error::Argument(_) => PyValueError::new_err(error.to_string()),
+        run::Error::TooManyGroups(_) => TooManyGroupsError::new_err(error.to_string()),
         _ => DeviceError::new_err(error.to_string()),
     }
 }

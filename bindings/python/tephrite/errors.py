@@ -34,6 +34,10 @@ class DeviceError(Error):
     """There is no such device, or it cannot do the work."""
 
 
+class TooManyGroupsError(DeviceError):
+    """A range needs several dispatches, and the kernel is not compiled for that. Nothing has run."""
+
+
 class CheckError(Error):
     """A kernel that was compiled with `check=True` tried accesses that are out of bounds or through null."""
 

@@ -1,10 +1,11 @@
 """Programs, and the conversion of Python values to the arguments of their kernels."""
 
+import functools
 import math
 import struct
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._native import Device
 from .compiler import Include, Options, Source, compile
-from .errors import CheckError
+from .errors import CheckError, TooManyGroupsError
 from .memory import Buffer, LocalMemory, Memory, default_device
 
 Size = int | Sequence[int] | None
@@ -78,6 +79,7 @@ class Kernel:
     def __init__(
         self,
         native: _native.Program,
+        divisible: Callable[[], _native.Program],
         device: Device,
         name: str,
         signature: str,
@@ -85,7 +87,7 @@ class Kernel:
         parameters: list[Any],
     ) -> None:
         self.name, self.signature = name, signature
-        self._native, self._device = native, device
+        self._native, self._divisible, self._device = native, divisible, device
         self._parameters = [_Parameter(*fields) for fields in parameters]
         self._count = max([count or 0, *(parameter.ordinal + 1 for parameter in self._parameters)])
 
@@ -110,7 +112,10 @@ class Kernel:
             except (TypeError, OverflowError, struct.error) as error:
                 raise TypeError(f"cannot pass `{parameter.name}`: {error}\n  {self.signature}") from None
         extent = (_sizes(global_size), _sizes(local_size), _sizes(global_offset))
-        seconds, printed, is_cut, faults = self._native.launch(self.name, natives, extent)
+        try:
+            seconds, printed, is_cut, faults = self._native.launch(self.name, natives, extent)
+        except TooManyGroupsError:
+            seconds, printed, is_cut, faults = self._divisible().launch(self.name, natives, extent)
         for key, array in written.items():
             array[...] = copies[key][0].get()
         for buffer, parameter in copies.values():
@@ -174,12 +179,22 @@ class Program:
         device: Device | None = None,
         check: bool = False,
     ) -> None:
-        self.device = device or default_device()
-        if not isinstance(source, bytes):
-            source = compile(source, options, include=include, device=self.device, check=check)
-        self.module = source
-        native = _native.Program(self.device, source)
-        self.kernels = {fields[0]: Kernel(native, self.device, *fields) for fields in native.kernels()}
+        self.device = device = device or default_device()
+
+        def build(*flags: str) -> bytes:
+            if isinstance(source, bytes):
+                return source
+            all_flags = " ".join([*flags, options]) if isinstance(options, str) else [*flags, *options]
+            return compile(source, all_flags, include=include, device=device, check=check)
+
+        @functools.cache
+        def divisible() -> _native.Program:
+            """The program for ranges that take several dispatches, which makes its ids cost a little more."""
+            return _native.Program(device, build("-w", "-cl-arm-non-uniform-work-group-size"))
+
+        self.module = build()
+        native = _native.Program(device, self.module)
+        self.kernels = {fields[0]: Kernel(native, divisible, device, *fields) for fields in native.kernels()}
         # Found without the cost of a failed look-up.
         vars(self).update({name: kernel for name, kernel in self.kernels.items() if not hasattr(self, name)})
 

@@ -32,6 +32,14 @@ def test_arrays_of_any_layout_are_copied_both_ways() -> None:
         assert sums.tolist() == [2] + [size] * (size - 1)
 
 
+def test_a_range_of_any_length_is_launched() -> None:
+    values = np.arange(100_003, dtype=np.float32)
+    Program(ADD).add(values.shape, None, values, values, 1)
+    assert (values == np.arange(1, 100_004)).all()
+    with pytest.raises(tephrite.DeviceError, match="in parts"):
+        Program(tephrite.compile(ADD)).add(values.shape, None, values, values, 1)
+
+
 def test_buffers_stay_on_the_device() -> None:
     program, values = Program(ADD), Buffer.zeros((2, 3))
     for _ in range(3):

@@ -61,7 +61,7 @@ fn fish(command: &Command) -> String {
 }
 
 /// The flags in the first column of a command's help, with spaces between them.
-fn flags(command: &Command) -> String {
+pub fn flags(command: &Command) -> String {
     let lines = command.help.iter().flat_map(|part| part.lines());
     let columns = lines.filter(|line| line.starts_with("  -")).filter_map(|line| line.trim_start().split("  ").next());
     let is_name = |character: char| character.is_ascii_alphanumeric() || "-_".contains(character);

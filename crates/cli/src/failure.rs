@@ -1,10 +1,10 @@
 //! Why a command ends without doing its work, and how that is told.
 
 use tephrite::Report;
-use tephrite::flags::UsageError;
+use tephrite::flags::{UsageError, suggestion};
 
 use crate::reports::Style;
-use crate::{Command, io};
+use crate::{COMMANDS, Command, completions, io};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -38,12 +38,23 @@ impl Failure {
         let (report, status) = match self {
             Self::Usage(message) => {
                 let name = command.map_or(String::new(), |command| format!("{} ", command.name));
-                (Report { help: Some(format!("see `tephrite {name}--help`")), ..Report::error(message) }, 2)
+                let help = correction(&message, command).unwrap_or_else(|| format!("see `tephrite {name}--help`"));
+                (Report { help: Some(help), ..Report::error(message) }, 2)
             }
             Self::Input(message) => (Report::error(message), 1),
             Self::Reported(status) => return status,
         };
         io::print_error(&Style::default().render(&[report]));
         status
+    }
+}
+
+/// The flag or command that is nearest to the one which a message calls unknown.
+fn correction(message: &str, command: Option<&Command>) -> Option<String> {
+    let word = message.strip_prefix("unknown ")?.split('`').nth(1)?;
+    match command {
+        Some(command) => suggestion(word, completions::flags(command).split(' ')),
+        None if word.contains('.') => Some(format!("did you mean `tephrite compile {word}`?")),
+        None => suggestion(word, COMMANDS.iter().map(|command| command.name)),
     }
 }

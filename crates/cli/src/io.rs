@@ -39,6 +39,14 @@ pub fn expand_response_files(words: Vec<String>) -> Result<Vec<String>> {
     Ok(expanded)
 }
 
+pub fn refuse_to_overwrite(output: &str, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result {
+    let is_output = |input: PathBuf| fs::canonicalize(output).is_ok_and(|output| output == input);
+    if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(is_output)) {
+        return Err(Failure::Usage(format!("the output `{output}` would overwrite an input")));
+    }
+    Ok(())
+}
+
 pub fn write(path: &str, bytes: impl AsRef<[u8]>) -> Result {
     write_with(path, &mut |output| output.write_all(bytes.as_ref()))
 }

@@ -13,6 +13,9 @@ pub enum Error {
     NoDriver(String),
     /// The device that was asked for does not exist, or lacks something that the work needs.
     Device(String),
+    /// A range has more work-groups than one dispatch takes. Nothing has run, and the kernel could be launched in
+    /// parts if it were compiled for non-uniform ranges.
+    TooManyGroups(String),
     /// The device stopped working, most often because a kernel ran for too long or wrote to a wild address.
     DeviceLost,
     /// A Vulkan call failed.
@@ -51,6 +54,9 @@ impl fmt::Display for Error {
             ),
             Error::DeviceLost => {
                 f.write_str("the device was lost: the kernel may have run for too long, or used an invalid address")
+            }
+            Error::TooManyGroups(message) => {
+                write!(f, "{message}; compile with -cl-arm-non-uniform-work-group-size to launch them in parts")
             }
             Error::Vulkan { action, cause } => write!(f, "Vulkan could not {action}: {cause}"),
             Error::Device(message) | Error::Module(message) | Error::Argument(message) => f.write_str(message),

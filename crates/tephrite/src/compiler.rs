@@ -10,6 +10,7 @@ use crate::embed::Structs;
 use crate::{Language, Options, front_end};
 
 const NO_KERNEL: Warning = Warning::on("no-kernel");
+const UNCHECKED: Warning = Warning::on("unchecked");
 
 /// The stack that is enough for source that is nested up to the limits.
 ///
@@ -157,6 +158,9 @@ impl<'a> Compiler<'a> {
     fn compile_strictly(&self, sources: &[Source]) -> Result<Output<Vec<u32>>, Error> {
         let language = self.common_language(sources)?;
         let mut context = self.context();
+        if language == Language::Glsl && self.options.vulkan.check_bounds {
+            context.diagnostics.warn(UNCHECKED, Pos::NONE, "`--check` finds nothing in GLSL, only in OpenCL C");
+        }
         let units: Vec<_> = sources.iter().map(|&source| self.unit(source)).collect();
         let mut structs = Structs::default();
         let words = self.with_enough_stack(|| {

@@ -38,19 +38,12 @@ fn check_outputs(jobs: &[Job]) -> Result {
     for input in jobs.iter().flat_map(|job| &job.inputs).map(Path::new) {
         inputs.entry(input.file_name()).or_default().insert(input);
     }
-    let is_input = |path: &Path| {
-        let mut namesakes = inputs.get(&path.file_name()).into_iter().flatten();
-        namesakes
-            .any(|input| input.canonicalize().is_ok_and(|input| path.canonicalize().is_ok_and(|path| path == input)))
-    };
     let mut outputs = BTreeSet::new();
     let written = jobs.iter().flat_map(|job| {
         [Some(&job.output).filter(|_| !job.dependencies.replaces_output), job.dependencies.file.as_ref()]
     });
     for path in written.flatten().filter(|&path| path != "-" && path != "/dev/null") {
-        if is_input(Path::new(path)) {
-            return Err(Failure::Usage(format!("the output `{path}` would overwrite an input")));
-        }
+        io::refuse_to_overwrite(path, inputs.get(&Path::new(path).file_name()).into_iter().flatten())?;
         if !outputs.insert(path) {
             return Err(Failure::Usage(format!("two outputs are both named `{path}`")));
         }

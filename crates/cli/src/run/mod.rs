@@ -7,7 +7,7 @@ use std::path::Path;
 use tephrite::flags::{Argument, Arguments};
 use tephrite::spirv;
 use tephrite::{Compiler, FileSystem, Language, Options, Source};
-use tephrite_run::{Device, Job, Program, Settings, Vulkan};
+use tephrite_run::{Device, Error, Job, Outcome, Program, Settings, Vulkan};
 
 use self::results::Wanted;
 use crate::reports::Style;
@@ -68,8 +68,8 @@ struct Request {
     options: Options,
 }
 
-impl From<tephrite_run::Error> for Failure {
-    fn from(error: tephrite_run::Error) -> Self {
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
         Self::Input(error.to_string())
     }
 }
@@ -85,6 +85,7 @@ pub fn run(arguments: Arguments) -> Result {
     if request.files.is_empty() {
         return Err(Failure::Usage("there is no file to run".into()));
     }
+    request.wanted.files().try_for_each(|path| io::refuse_to_overwrite(path, &request.files))?;
     let texts = request.files.iter().map(|path| io::read(path)).collect::<Result<Vec<_>>>()?;
     let device = Vulkan::load(request.settings)?.pick(request.device.as_deref())?.open()?;
 
@@ -97,7 +98,7 @@ pub fn run(arguments: Arguments) -> Result {
 
     let sources: Vec<_> =
         request.files.iter().zip(&texts).map(|(path, text)| Source::new(io::display_name(path), text)).collect();
-    let outcome = request.programs(&device, &sources).and_then(|programs| Ok(request.job.run(&programs)?));
+    let outcome = request.launch(&device, &sources, &request.options);
     let shown = outcome.and_then(|outcome| request.wanted.deliver(&outcome, &device));
     check_messages(&device).and(shown)
 }
@@ -144,29 +145,41 @@ impl Request {
         Ok(())
     }
 
+    fn launch(&self, device: &Device, sources: &[Source], options: &Options) -> Result<Outcome> {
+        match self.job.run(&self.programs(device, sources, options)?) {
+            // Only a range that needs it pays for reading its ids' origin from push constants.
+            Err(Error::TooManyGroups(_)) if options.opencl.non_uniform_ranges.is_none() => {
+                let mut options = options.clone();
+                (options.opencl.non_uniform_ranges, options.warnings.silent) = (Some(true), true);
+                self.launch(device, sources, &options)
+            }
+            outcome => Ok(outcome?),
+        }
+    }
+
     /// A program for each shader and each finished module, and one for all the OpenCL C together.
-    fn programs(&self, device: &Device, sources: &[Source]) -> Result<Vec<Program>> {
+    fn programs(&self, device: &Device, sources: &[Source], options: &Options) -> Result<Vec<Program>> {
         let (mut modules, mut linked) = (Vec::new(), Vec::new());
         for &source in sources {
             let is_module = [".spv", ".spvasm"].iter().any(|extension| source.name.ends_with(extension));
             if is_module || spirv::is_assembly(source.text) || source.text.starts_with(&spirv::MAGIC.to_le_bytes()) {
                 modules.push(self.reported(tephrite::read_module(source))?);
-            } else if self.options.language_of(source.name) == Ok(Language::OpenCl) {
+            } else if options.language_of(source.name) == Ok(Language::OpenCl) {
                 linked.push(source);
             } else {
-                modules.push(self.compile(&[source])?);
+                modules.push(self.compile(&[source], options)?);
             }
         }
         if !linked.is_empty() {
-            modules.push(self.compile(&linked)?);
+            modules.push(self.compile(&linked, options)?);
         }
         let programs = modules.iter().map(|words| Program::new(device, words)).collect::<tephrite_run::Result<_>>()?;
         // A driver may not survive a module that the layer objects to.
         check_messages(device).map(|()| programs)
     }
 
-    fn compile(&self, sources: &[Source]) -> Result<Vec<u32>> {
-        let output = self.reported(Compiler::new(&self.options).files(&FileSystem).compile(sources))?;
+    fn compile(&self, sources: &[Source], options: &Options) -> Result<Vec<u32>> {
+        let output = self.reported(Compiler::new(options).files(&FileSystem).compile(sources))?;
         io::print_error(&self.style.render(&output.warnings));
         Ok(output.code)
     }

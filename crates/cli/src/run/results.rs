@@ -29,9 +29,14 @@ impl Wanted {
         Ok(true)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.saved.iter().map(|(_, path)| path.as_str())
+    }
+
     pub fn deliver(&self, outcome: &Outcome, device: &Device) -> Result {
         let report = &outcome.report;
-        io::print(&report.printed)?;
+        // A reader that leaves early loses neither the files nor the failure of a check.
+        let printing = io::print(&report.printed);
         if !report.failed_checks.is_empty() {
             return Err(failed_checks(&report.failed_checks, report.printed_too_much));
         }
@@ -57,7 +62,7 @@ impl Wanted {
             files.push((path, outcome.read(name)?.encode(path.as_ref())?));
         }
         files.into_iter().try_for_each(|(path, bytes)| io::write(path, bytes))?;
-        io::print(text)?;
+        printing.and_then(|()| io::print(text))?;
 
         let size: Vec<_> = outcome.size.iter().map(u32::to_string).collect();
         let (time, name) = (report.time.as_secs_f64() * 1e3, device.adapter().name());

@@ -51,6 +51,14 @@ fn headers_compile_as_c_and_as_cpp() {
 }
 
 #[test]
+fn kernels_whose_names_run_together_keep_their_own_macros() {
+    let kernels = "kernel void scan(global int *add_in) {} kernel void scan_add(global int *out, global int *in) {}";
+    let folder =
+        Folder::with(&[("k.cl", kernels), ("main.c", "#include \"k.h\"\nint a[K_SCAN_ADD_IN_BINDING ? -1 : 1];")]);
+    folder.shell_ok("tephrite compile k.cl -o k.h && clang -Werror -fsyntax-only main.c");
+}
+
+#[test]
 fn rust_files_compile_and_give_the_bytes_to_push() {
     let checks = r#"
         mod kernels;

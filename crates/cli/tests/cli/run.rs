@@ -57,7 +57,29 @@ fn mistakes_have_their_exit_status() {
     folder.fails("run k.cl v=1", 1, "missing argument `by`");
     folder.fails("run k.cl other v=1 by=1", 1, "there is no entry point `other`");
     folder.fails("run bad.cl", 1, "bad.cl:1:23");
-    folder.fails("run k.cl v=1 by=1 --global 4000000000 --local 1", 1, "work-groups in one dimension");
+    folder.fails("run k.cl v=1 by=1 -o ./k.cl", 2, "would overwrite an input");
+    folder.fails("run k.cl --globl 1", 2, "did you mean `--global`?");
+    folder.fails("rnu k.cl", 2, "did you mean `run`?");
+}
+
+#[test]
+fn a_range_of_more_groups_than_one_dispatch_takes_is_launched_in_parts() {
+    let source = "kernel void k(global uint *last) {
+        if (get_global_id(0) == 100002) vstore3((uint3)(get_group_id(0), get_num_groups(0), get_global_offset(0)), 0, last);
+    }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    // The size is a prime, so each work-item is a group.
+    assert_eq!(run(&folder, "k.cl last=zeros:3 --global 100003"), "last = 100002, 100003, 0\n");
+    folder.fails("run k.cl last=zeros:3 --global 200001 --local 2", 1, "do not divide");
+    folder.ok("compile k.cl");
+    folder.fails("run k.spv last=zeros:3 --global 100003", 1, "100003 is more than the 65535");
+}
+
+#[test]
+fn a_constant_argument_that_is_too_large_names_the_remedy() {
+    let folder = Folder::with(&[("k.cl", "kernel void k(constant int *t, global int *v) { *v = t[99999]; }")]);
+    folder.fails("run k.cl t=0..100000 v=0", 1, "compile with `--constant-arguments storage`");
+    assert_eq!(run(&folder, "k.cl t=0..100000 v=0 --constant-arguments storage"), "v = 99999\n");
 }
 
 #[test]
@@ -115,6 +137,10 @@ fn a_lost_device_is_a_clear_error() {
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::with(&[("k.cl", KERNEL)]);
     assert_eq!(folder.shell_ok("tephrite run k.cl v=0..100000 by=1 --print v | head -c 8"), "v = 0, 1");
+    folder.write("loud.cl", r#"kernel void k(global int *v) { printf("line %d\n", v[get_global_id(0)]++); }"#);
+    assert_eq!(folder.shell_ok("tephrite run loud.cl v=7*50000 -o v.bin | head -n 1"), "line 7\n");
+    assert_eq!(folder.read("v.bin"), [8, 0, 0, 0].repeat(50000));
+    assert_eq!(folder.shell("tephrite run loud.cl v=7*50000 --global 50001 --check | head -n 1").status, 1);
 }
 
 #[test]
@@ -122,6 +148,8 @@ fn check_reports_bad_accesses() {
     let folder = Folder::with(&[("k.cl", KERNEL)]);
     folder.fails("run k.cl --check v=1,2 by=1 --global 3", 1, "index 2, length 2, work-item (2, 0, 0)");
     assert_eq!(run(&folder, "k.cl --check v=1,2 by=3"), "v = 3, 6\n");
+    folder.write("s.comp", "#version 450\nvoid main() {}");
+    folder.fails("run s.comp --check -Werror --global 1", 1, "`--check` finds nothing in GLSL");
 }
 
 /// Only clspv's layout passes constants and the `printf` buffer by address, and puts by-value arguments after its constants.

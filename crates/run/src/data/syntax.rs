@@ -144,7 +144,12 @@ impl<'a> Description<'a> {
     }
 
     /// The value as pixels that a shader reads as `sampled`, in the format `declared` if the shader demands one.
-    pub fn to_pixels(&self, sampled: Scalar, declared: Option<ImageFormat>) -> Result<(Array, ImageFormat)> {
+    pub fn to_pixels(
+        &self,
+        dimensions: usize,
+        sampled: Scalar,
+        declared: Option<ImageFormat>,
+    ) -> Result<(Array, ImageFormat)> {
         let lanes = self.element.as_ref().map(Element::lanes).filter(|&lanes| lanes > 1);
         let order = self.order.or(lanes.and_then(natural_order)).or(declared.map(|format| format.order));
         let named = self.element.as_ref().and_then(Element::scalar).map(|scalar| channel_for(scalar, sampled));
@@ -165,8 +170,10 @@ impl<'a> Description<'a> {
             Source::Npy(path) => {
                 let array = read(path, npy::decode)?;
                 let lanes = match array.extent[..] {
-                    [lanes @ (2 | 4), _, ..] => lanes,
-                    [3, _, _, ..] if order.is_none() => {
+                    // Only an axis beyond the image's own can be that of the channels.
+                    _ if array.extent.len() <= dimensions => array.element.lanes(),
+                    [lanes @ (2 | 4), ..] => lanes,
+                    [3, ..] if order.is_none() => {
                         fail!(Argument, "devices have no images of three channels; add a fourth")
                     }
                     _ => array.element.lanes(),

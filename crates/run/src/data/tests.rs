@@ -141,6 +141,16 @@ fn npy_files_are_read_in_any_order_and_converted() {
 }
 
 #[test]
+fn a_short_last_axis_is_channels_only_if_the_image_has_no_use_for_it() {
+    let file = File::new("volume.npy", &npy("'|u1'", "False", "(2, 3, 4)", &[0; 24]));
+    let pixels = |dimensions| {
+        let description = Description::parse("", file.0.to_str().unwrap(), "".as_ref()).unwrap();
+        description.to_pixels(dimensions, Scalar::Float, None).unwrap().0.type_and_size()
+    };
+    assert_eq!([pixels(2), pixels(3)], ["uchar4:3x2", "uchar:4x3x2"]);
+}
+
+#[test]
 fn npy_files_are_refused_with_the_cause() {
     let read = |file: Vec<u8>, declared| File::new("refused.npy", &file).read("", declared);
     assert_eq!(

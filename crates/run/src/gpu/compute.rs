@@ -78,11 +78,7 @@ impl Device {
     /// Runs the dispatches, in no particular order, on the same resources. Each needs a pipeline of its own or the
     /// same one as the dispatch before it.
     pub(crate) fn dispatch(&self, slots: &[Slot], dispatches: &[Dispatch]) -> Result<Duration> {
-        for dispatch in dispatches {
-            for (groups, limit) in dispatch.groups.into_iter().zip(self.limits().max_compute_work_group_count) {
-                self.check_limit("work-groups in one dimension", groups.into(), limit)?;
-            }
-        }
+        dispatches.iter().try_for_each(|dispatch| self.check_group_count(dispatch.groups))?;
         let resources = Resources::new(self, slots)?;
         self.submit(|raw, commands| unsafe {
             let mut bound = vk::Pipeline::null();
@@ -96,6 +92,11 @@ impl Device {
                 raw.cmd_dispatch(commands, *x, *y, *z);
             }
         })
+    }
+
+    pub(crate) fn check_group_count(&self, groups: [u32; 3]) -> Result<()> {
+        let mut sides = groups.into_iter().zip(self.limits().max_compute_work_group_count);
+        sides.try_for_each(|(side, limit)| self.check_limit("work-groups in one dimension", side.into(), limit))
     }
 
     pub(crate) fn check_local_memory(&self, bytes: u64) -> Result<()> {

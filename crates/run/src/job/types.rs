@@ -123,7 +123,7 @@ impl ImageType {
 
     /// The image that an argument describes, and the pixels that it starts with.
     pub fn create(&self, device: &Device, description: &Description<'_>) -> Result<(Image, Array)> {
-        let (array, format) = description.to_pixels(self.sampled, self.format)?;
+        let (array, format) = description.to_pixels(self.kind.dimensions(), self.sampled, self.format)?;
         let mut size = [1; 3];
         if array.extent.len() > 3 || array.extent.iter().skip(self.kind.dimensions()).any(|&side| side != 1) {
             fail!(

@@ -106,7 +106,10 @@ impl Program {
         if grid.offset != [0; 3] && !has_regions && !self.has_resource(has_offset) {
             fail!(Argument, "the module has no use for a global offset");
         }
-        Ok(grid.regions(if has_regions { self.device.limits().max_compute_work_group_count } else { [u32::MAX; 3] }))
+        if !has_regions {
+            self.device.check_group_count(grid.groups()).map_err(|error| Error::TooManyGroups(error.to_string()))?;
+        }
+        Ok(grid.regions(self.device.limits().max_compute_work_group_count))
     }
 
     /// The sizes that the caller chose. The pipeline cannot check them, as the lengths of such arrays may be derived.
@@ -177,7 +180,10 @@ impl Launch<'_> {
                 ArgumentKind::Pointer(_) | ArgumentKind::Descriptor(Type::StorageBuffer | Type::UniformBuffer, _),
                 value,
             ) => match value {
-                Argument::Buffer(buffer) => self.pass_buffer(kind, Some(&buffer)),
+                Argument::Buffer(buffer) => {
+                    self.check_constant_size(kind, &buffer)?;
+                    self.pass_buffer(kind, Some(&buffer))
+                }
                 Argument::None => self.pass_buffer(kind, None),
                 _ => fail!(Argument, "it needs a buffer"),
             },
@@ -192,6 +198,17 @@ impl Launch<'_> {
                 Ok(())
             }
         }
+    }
+
+    fn check_constant_size(&self, kind: ArgumentKind, buffer: &Buffer) -> Result<()> {
+        let (len, limit) = (buffer.len(), self.device.limits().max_uniform_buffer_range);
+        if matches!(kind, ArgumentKind::Descriptor(DescriptorType::UniformBuffer, _)) && len > limit as usize {
+            fail!(
+                Argument,
+                "it has {len} bytes, and a uniform buffer at most {limit}; compile with `--constant-arguments storage`"
+            );
+        }
+        Ok(())
     }
 
     /// Only an address can be null. A descriptor gets an empty buffer instead.

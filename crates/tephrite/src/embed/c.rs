@@ -22,20 +22,22 @@ pub fn c_header(name: &str, words: &[u32]) -> Result<String, BinaryError> {
 pub(super) fn header(name: &str, words: &[u32], structs: &Structs) -> Result<String, BinaryError> {
     let prefix = Identifiers::default().make(name);
     let (guard, length, rows) = (prefix.to_ascii_uppercase(), words.len(), word_rows(words));
+    // The argument `b_c` of a kernel `a` would otherwise share its macros with the argument `c` of `a_b`.
+    let mut macros = Identifiers::default();
     let entry_points: String =
-        describe(words, structs)?.iter().map(|interface| entry_point(&prefix, interface)).collect();
+        describe(words, structs)?.iter().map(|interface| entry_point(&prefix, interface, &mut macros)).collect();
     Ok(format!(
         "/* Written by tephrite. */\n#ifndef {guard}_SPIRV_H\n#define {guard}_SPIRV_H\n\n#include <stdint.h>\n\n\
          {BINDING_TYPE}{entry_points}\nstatic const uint32_t {prefix}_words[{length}] = {{\n{rows}}};\n\n#endif\n"
     ))
 }
 
-fn entry_point(module: &str, interface: &Interface) -> String {
+fn entry_point(module: &str, interface: &Interface, macros: &mut Identifiers) -> String {
     let prefix = format!("{module}_{}", interface.identifier);
     let capitals = prefix.to_ascii_uppercase();
     let mut text = format!("\n#define {capitals}_NAME {}\n", quote(&interface.name));
     for (name, value) in &interface.numbers {
-        text += &format!("#define {capitals}_{name} {value}\n");
+        text += &format!("#define {} {value}\n", macros.make(&format!("{capitals}_{name}")));
     }
     text += &format!("#define {capitals}_BINDING_COUNT {}\n", interface.descriptors.len());
     if !interface.descriptors.is_empty() {

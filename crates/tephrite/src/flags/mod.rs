@@ -11,6 +11,7 @@ pub(crate) mod opencl;
 pub use arguments::{Argument, Arguments, UsageError};
 #[cfg(feature = "opencl")]
 pub use clspv::{Clspv, ClspvFormat};
+pub use tephrite_source::suggestion;
 use tephrite_spirv::Version;
 use tephrite_vulkan::{ByValue, Feature, GlobalOffset, Target};
 
