@@ -17,6 +17,7 @@ The binary also does this when it is named clspv. Flags take one dash or two, an
   -output-format=FORMAT          spv, c (a C initializer) or bc (an object, which -x ir reads)
   -D, -U, -I, -w, -Werror, -x    As usual
   -cl-std=VERSION                CL1.0 to CL3.0 [CL1.2]; the other -cl- options are OpenCL's
+  -g                             Add source lines, as OpLine
   -no-zero-allocas               Leave private variables without an initializer undefined, not zero
   -spv-version=VERSION           1.0 to 1.6 [1.0]
 

@@ -67,6 +67,9 @@ pub struct Options {
     pub wide_pointers: bool,
     pub features: Features,
     pub single_precision_constant: bool,
+    /// As in Clang, a constant that the flag above makes a `float` keeps all its digits where it is at once converted
+    /// to `double` again, with no cast or parentheses.
+    pub unrounded_constants: bool,
     pub denorms_are_zero: bool,
     pub correctly_rounded_divide_sqrt: bool,
     pub mad_enable: bool,

@@ -50,6 +50,7 @@ pub(crate) fn opencl_options(options: &Options) -> tephrite_opencl::Options {
     use tephrite_vulkan::Feature;
     let (target, mut opencl) = (options.target(), options.opencl.clone());
     opencl.wide_pointers |= options.vulkan.physical_addressing;
+    opencl.unrounded_constants |= options.lenient;
     opencl.debug_info = options.vulkan.debug_info;
     opencl.describe_variables = options.vulkan.debug_info || options.vulkan.check_bounds;
     if !target.has(Feature::PushConstants) {

@@ -69,7 +69,8 @@ pub struct Options {
     pub feature_switches: Vec<(Feature, bool)>,
     /// A version of SPIR-V in place of the target's.
     pub spirv_version: Option<Version>,
-    /// Accepts, with a warning, OpenCL C that is wrong only under the restrictions that clvk puts on every program.
+    /// Accepts, with a warning, OpenCL C that is wrong only under the restrictions that clvk puts on every program, and rounds
+    /// constants under `-cl-single-precision-constant` only where Clang does.
     pub lenient: bool,
 }
 

@@ -138,6 +138,28 @@ fn mistakes() {
 }
 
 #[test]
+fn llvms_tuning_changes_nothing_and_g_adds_lines() {
+    let folder = Folder::with(&[("k.cl", KERNEL)]);
+    let assembly = |flags| folder.shell_ok(&format!("tephrite clspv k.cl {flags} -o - | tephrite dis -"));
+    let tuning =
+        "-inline-threshold=9 --unroll-count=0 -enable-gvn-hoist -scalar-block-layout -max-pushconstant-size=0x80";
+    assert_eq!(assembly(tuning), assembly(""));
+    assert!(assembly("-g").contains("OpLine") && !assembly("").contains("OpLine"));
+}
+
+#[test]
+fn single_precision_constants_that_become_doubles_keep_their_digits() {
+    let source = "kernel void k(global double *v) {
+        v[0] += 0.1; v[1] = (0.1); v[2] = (double)0.1; v[3] = 0.1 * 2; v[4] = 0.1f; v[5] = sizeof 0.1; v[6] = -0.1;
+    }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    folder.ok(&format!("clspv k.cl {CLVK}"));
+    let rounded = f64::from(0.1f32);
+    let expected = format!("v = 0.1, {rounded}, {rounded}, {}, {rounded}, 4.0, -{rounded}\n", 2.0 * rounded);
+    assert_eq!(folder.shell_ok("tephrite run a.spv --global 1 v=zeros:7"), expected);
+}
+
+#[test]
 fn swapping_bgra_needs_the_channel_order() {
     let source = "kernel void k(global float4 *v, image1d_buffer_t image) { *v = read_imagef(image, 0); }";
     let asks_for_order = |flags| {

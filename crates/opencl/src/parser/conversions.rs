@@ -136,6 +136,11 @@ impl Parser<'_> {
                 let lane = self.convert(expr, Type::scalar(element));
                 return self.node(ExprKind::Splat(lane), to, pos);
             }
+            (Some(_), Some(Scalar::Float), Some((Scalar::Double, _)))
+                if let Some(bits) = self.unrounded_value(expr) =>
+            {
+                bits
+            }
             (Some(bits), Some(from), Some((to, _))) => arithmetic::convert(from, to, bits),
             (Some(0), ..) if !to.is_void() => 0,
             _ if from.is_error() => return expr,
@@ -287,6 +292,7 @@ impl Parser<'_> {
             self.error(pos, message).help = help.or(self.vector_conversion_help(from, to));
             return self.already_invalid(pos);
         }
+        self.keep_rounded(operand);
         let converted = self.convert(operand, to);
         let result = self.no_lvalue(converted, pos);
         if from != to {

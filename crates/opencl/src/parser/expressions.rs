@@ -189,6 +189,7 @@ impl Parser<'_> {
         } else {
             let inner = self.expression()?;
             self.expect(TokenKind::RightParen)?;
+            self.keep_rounded(inner);
             inner
         };
         self.postfix_operators(inner)

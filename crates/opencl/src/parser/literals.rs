@@ -44,9 +44,19 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn any_number(&mut self) -> ExprId {
+        let mut unrounded = None;
         let literal = match literal::parse_number(self.preprocessor.context.spelling(self.token)) {
             Ok(Number::Integer(literal)) => integer(literal),
-            Ok(Number::Float(literal)) => self.float(literal),
+            Ok(Number::Float(literal)) => {
+                if self.options.unrounded_constants
+                    && self.options.features.fp64
+                    && !self.has_double_constants()
+                    && literal.suffix.is_empty()
+                {
+                    unrounded = Some(literal.round(FloatFormat::Double).bits);
+                }
+                self.float(literal)
+            }
             Err(message) => Err(message),
         };
         let pos = self.advance();
@@ -56,7 +66,9 @@ impl Parser<'_> {
                     let message = format!("this number becomes {} as a `{}`", f64::from_bits(bits), scalar.name());
                     self.warn(warnings::LITERAL_RANGE, pos, message);
                 }
-                self.constant(bits, Type::scalar(scalar), pos)
+                let constant = self.constant(bits, Type::scalar(scalar), pos);
+                self.unrounded.extend(unrounded.map(|bits| (constant.0, (pos, bits))));
+                constant
             }
             Err(message) => self.invalid(pos, message),
         }
@@ -74,6 +86,20 @@ impl Parser<'_> {
         };
         let rounded = literal.round(format);
         Ok((scalar, arithmetic::decode(scalar, rounded.bits), rounded.overflowed || rounded.underflowed))
+    }
+
+    /// All the digits of a constant that is still as it was read. Its node may have been folded or used again since.
+    pub(super) fn unrounded_value(&self, expr: ExprId) -> Option<u64> {
+        let &(pos, bits) = self.unrounded.get(&expr.0)?;
+        let rounded = arithmetic::convert(Scalar::Double, Scalar::Float, bits);
+        (self.tree[expr].pos == pos && self.tree.constant(expr) == Some(rounded)).then_some(bits)
+    }
+
+    #[inline]
+    pub(super) fn keep_rounded(&mut self, expr: ExprId) {
+        if !self.unrounded.is_empty() {
+            self.unrounded.remove(&expr.0);
+        }
     }
 
     fn has_double_constants(&self) -> bool {

@@ -78,6 +78,8 @@ pub(crate) struct Parser<'a> {
     /// What a pragma or an attribute says of the next loop.
     loop_hint: Hint,
     packing: pragmas::Packing,
+    /// For [`Options::unrounded_constants`]: where each such constant is, and its bits as a `double`.
+    unrounded: rustc_hash::FxHashMap<u32, (Pos, u64)>,
     /// The items of the lists that are being read.
     scratch: Vec<u32>,
 }
@@ -104,6 +106,7 @@ impl<'a> Parser<'a> {
             contracts: true,
             loop_hint: Hint::None,
             packing: Default::default(),
+            unrounded: Default::default(),
             scratch: Vec::new(),
         };
         parser.translation_unit();

@@ -9,12 +9,16 @@ use super::{Argument, Arguments, UsageError};
 use crate::{Language, MacroOption, Options};
 
 /// Switches that tune LLVM, work around drivers' faults with its output, or permit what we always do.
-const IGNORED_SWITCHES: &str = "cl-arm-integer-dot-product cl-no-subgroup-ifp cl-opt-disable cl-strict-aliasing \
-    decorate-nonuniform enable-link-options enable-opaque-pointers enable-printf g hack-block-order hack-clamp-width \
+const IGNORED_SWITCHES: &str = "cl-arm-integer-dot-product cl-no-subgroup-ifp cl-opt-disable cl-strict-aliasing color \
+    decorate-nonuniform enable-link-options enable-opaque-pointers enable-printf hack-block-order hack-clamp-width \
     hack-convert-to-float hack-dis hack-initializers hack-inserts hack-logical-ptrtoint \
     hack-mul-extended hack-phis hack-scf hack-undef inline-entry-points keep-unused-arguments long-vector no-dra \
-    no-inline-single no-smsv no-vec3-to-vec4 relaxed-ubo-layout rewrite-packed-structs \
+    no-inline-single no-smsv no-vec3-to-vec4 relaxed-ubo-layout rewrite-packed-structs scalar-block-layout \
     untyped-pointers vec3-to-vec4 work-dim O0 O1 O2 O3 Os Oz";
+
+/// How the names start of the options that tune LLVM's optimizer, which clspv takes because it links LLVM.
+const LLVM_TUNING: &str = "disable-licm- disable-loop- enable-gvn- enable-load- enable-loop- enable-pre gvn- inline- \
+    inlinehint- instcombine- jump-threading- licm- loop- pragma-unroll- simplifycfg- slp- sroa- unroll- vectorize-";
 
 /// The feature macros of OpenCL C 3.0, after `__opencl_c_`, that are defined only if they are listed.
 const LISTED_FEATURES: &str = "3d_image_writes atomic_order_acq_rel atomic_order_seq_cst atomic_scope_all_devices \
@@ -95,11 +99,13 @@ impl Clspv {
             // An object is known by its first bytes.
             "x" => arguments.choice(&[("cl", ()), ("ir", ())])?,
             "no-zero-allocas" => self.options.opencl.zero_variables = !arguments.switch()?,
+            "g" => self.options.vulkan.source_lines = arguments.switch()?,
             "w" => self.options.warnings.silent = arguments.switch()?,
             "Werror" => self.options.warnings.flags.push(if arguments.switch()? { "error" } else { "no-error" }.into()),
             "D" | "U" | "I" | "W" | "cl-std" => self.options.apply_flag(&flag, arguments)?,
             "O" | "memmove-alloca-limit" => _ = arguments.value()?,
             _ if IGNORED_SWITCHES.split(' ').any(|ignored| ignored == name) => _ = arguments.switch()?,
+            _ if LLVM_TUNING.split(' ').any(|start| name.starts_with(start)) => _ = arguments.attached_value(),
             _ => {
                 let switch = build_switch(&mut self.options.opencl, &flag).ok_or_else(|| arguments.unknown())?;
                 *switch = arguments.switch()?;
@@ -107,6 +113,14 @@ impl Clspv {
         }
         Ok(())
     }
+}
+
+/// LLVM reads numbers in hexadecimal too.
+fn size(arguments: &mut Arguments) -> Result<u32, UsageError> {
+    arguments.value_as("a number", |text| match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    })
 }
 
 fn defaults() -> Options {
@@ -137,9 +151,9 @@ fn apply_interface_flag(
         "cluster-pod-kernel-args" => vulkan.separate_values = !arguments.switch()?,
         "pod-ubo" => deferred.pod_ubo = arguments.switch()?,
         "pod-pushconstant" => deferred.pod_push_constant = arguments.switch()?,
-        "max-pushconstant-size" => vulkan.max_push_constant_size = arguments.number()?,
+        "max-pushconstant-size" => vulkan.max_push_constant_size = size(arguments)?,
         "constant-args-ubo" => vulkan.uniform_constant_arguments = arguments.switch()?,
-        "max-ubo-size" => vulkan.max_uniform_size = arguments.number()?,
+        "max-ubo-size" => vulkan.max_uniform_size = size(arguments)?,
         "distinct-kernel-descriptor-sets" => vulkan.set_per_kernel = arguments.switch()?,
         "module-constants-in-storage-buffer" => vulkan.constant_buffer_threshold = arguments.switch()?.then_some(0),
         "global-offset" => deferred.global_offset = arguments.switch()?,
@@ -151,7 +165,7 @@ fn apply_interface_flag(
             options.opencl.wide_pointers = arguments.choice(&widths)?;
         }
         "physical-storage-buffers" => vulkan.physical_addressing = arguments.switch()?,
-        "printf-buffer-size" => vulkan.printf_buffer_size = arguments.number()?,
+        "printf-buffer-size" => vulkan.printf_buffer_size = size(arguments)?,
         "cl-kernel-arg-info" => vulkan.argument_info = arguments.switch()?,
         _ => return Ok(false),
     }
