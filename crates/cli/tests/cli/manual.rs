@@ -22,6 +22,15 @@ fn readme() {
 }
 
 #[test]
+fn debugging() {
+    let folder = Folder::with(&[("k.cl", SAXPY)]);
+    assert_eq!(run_commands(&folder, "debugging"), 1);
+    let modes = |line: &str| folder.shell_ok(line).matches("OpExecutionMode %saxpy RoundingModeRTE").count();
+    assert_eq!(modes("tephrite dis k.spv"), 0);
+    assert_eq!(modes("tephrite compile -g --enable round-to-nearest32 k.cl -S -o -"), 1);
+}
+
+#[test]
 fn assembly_and_ir() {
     let folder = Folder::with(&[("k.cl", SAXPY)]);
     folder.ok("compile k.cl -o module.spvasm");
