@@ -4,13 +4,7 @@
 #     bindings/test-installs.sh [crates] [git] [wheel] [pip_git] [npm]       all of them by default
 #
 # It needs what bindings/test.sh does. PROFILE=dev and a CARGO_TARGET_DIR make it quicker.
-set -euo pipefail
-root=$(realpath "$(dirname "$0")/..")
-profile=${PROFILE:-release}
-environment=$("$root/tests/tools.sh")
-eval "$environment"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+source "$(dirname "$0")/test-setup.sh"
 git clone -q "$root" "$scratch/clone"
 
 # Runs the README's first commands with the `tephrite` in a folder, and translates a kernel.

@@ -5,13 +5,7 @@
 #
 # Besides the tools of tests/tools.sh: c needs pkg-config and Valgrind; python needs Python 3.11; web needs Node.js,
 # Chromium and Rust's target wasm32-unknown-unknown. PROFILE=dev makes the native builds quicker.
-set -euo pipefail
-root=$(realpath "$(dirname "$0")/..")
-profile=${PROFILE:-release}
-environment=$("$root/tests/tools.sh")
-eval "$environment"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+source "$(dirname "$0")/test-setup.sh"
 
 test_c() {
   (cd "$root" && cargo xtask install-c "$scratch/prefix" --profile "$profile")
