@@ -13,7 +13,7 @@ pub mod workers;
 use std::path::{Path, PathBuf};
 
 pub use rig::{Build, Driver, Rig};
-pub use tools::{output_of, validate};
+pub use tools::{glslc, output_of, validate};
 
 /// The folder of the execution tests.
 pub fn tests_folder() -> PathBuf {

@@ -26,6 +26,11 @@ impl Driver {
     pub fn name(self) -> &'static str {
         ["lavapipe", "swiftshader"][self as usize]
     }
+
+    pub(crate) fn open(self, settings: Settings) -> Device {
+        let device = Vulkan::load(settings).and_then(|vulkan| vulkan.pick(Some(self.name()))?.open());
+        device.unwrap_or_else(|error| panic!("{error}\nTo get the drivers, {SET_UP}"))
+    }
 }
 
 /// One way of compiling a program.
@@ -64,12 +69,8 @@ impl Rig {
     /// # Panics
     /// If the driver or the layer is not installed.
     pub fn device(&self, driver: Driver) -> &Device {
-        self.devices[driver as usize].get_or_init(|| {
-            let always_stage = driver == Driver::SwiftShader;
-            let vulkan = Vulkan::load(Settings { validation: true, robust_access: false, always_stage });
-            let device = vulkan.and_then(|vulkan| vulkan.pick(Some(driver.name()))?.open());
-            device.unwrap_or_else(|error| panic!("{error}\nTo get the drivers, {SET_UP}"))
-        })
+        let settings = Settings { validation: true, robust_access: false, always_stage: driver == Driver::SwiftShader };
+        self.devices[driver as usize].get_or_init(|| driver.open(settings))
     }
 
     /// Does some work on a driver. Any message from the validation layer makes it fail.
@@ -93,10 +94,7 @@ impl Rig {
 
     /// Compiles text as if it were in a file of this name.
     pub fn compile_source(&self, name: &str, text: &[u8], flags: &[String], build: Build) -> Result<Vec<u32>, String> {
-        let mut options = self.options(build);
-        options.apply(Arguments::new(flags)).map_err(|error| error.to_string())?;
-        let output = Compiler::new(&options).files(&FileSystem).compile(&[Source::new(name, &text)]);
-        output.map(|output| output.code).map_err(|error| error.to_string())
+        compile(self.options(build), name, text, flags)
     }
 
     /// The default options, with the build's target and optimization.
@@ -109,4 +107,10 @@ impl Rig {
         };
         options
     }
+}
+
+pub(crate) fn compile(mut options: Options, name: &str, text: &[u8], flags: &[String]) -> Result<Vec<u32>, String> {
+    options.apply(Arguments::new(flags)).map_err(|error| error.to_string())?;
+    let output = Compiler::new(&options).files(&FileSystem).compile(&[Source::new(name, &text)]);
+    output.map(|output| output.code).map_err(|error| error.to_string())
 }

@@ -1,6 +1,7 @@
 //! The independent programs that check our work.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 pub(crate) const SET_UP: &str = "run ./test.sh, or first `eval \"$(tests/tools.sh)\"`";
@@ -27,4 +28,10 @@ pub fn validate(words: &[u32]) -> Result<(), String> {
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", "vulkan1.3", "--scalar-block-layout", "-"]);
     output_of(&mut command, &tephrite::spirv::to_bytes(words)).map(drop)
+}
+
+/// What glslc makes of a file with both lists of flags.
+pub fn glslc(path: &Path, flags: &[String], more: &[&str]) -> Result<Vec<u32>, String> {
+    let bytes = output_of(Command::new("glslc").args(flags).args(more).args(["-o", "-"]).arg(path), &[])?;
+    tephrite::spirv::from_bytes(&bytes).map_err(|error| error.to_string())
 }

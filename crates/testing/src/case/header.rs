@@ -40,8 +40,12 @@ impl Header {
         if let Some(launch) = header.launches.iter().find(is_idle) {
             return Err(format!("line {}: nothing is expected of this `run:`", launch.line));
         }
-        if header.launches.is_empty() && header.errors.is_empty() && header.assembly.is_empty() {
-            return Err("the file tests nothing; files that other tests use belong in a `support` folder".into());
+        match (header.errors.is_empty(), header.launches.is_empty() && header.assembly.is_empty()) {
+            (true, true) => {
+                return Err("the file tests nothing; files that other tests use belong in a `support` folder".into());
+            }
+            (false, false) => return Err("a file with `error:` gives no module to run or look at".into()),
+            _ => {}
         }
         if header.flags.is_empty() {
             header.flags.push(Vec::new());

@@ -11,14 +11,13 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::process::Command;
 
-use tephrite::flags::Arguments;
-use tephrite::{Compiler, FileSystem, Options, Source};
-use tephrite_run::{Device, Program, Settings, Vulkan};
+use tephrite::Options;
+use tephrite_run::{Device, Program, Settings};
 
 use self::inputs::Inputs;
 use crate::differential::Scratch;
 use crate::workers::{Verdict, doing};
-use crate::{Driver, output_of, validate};
+use crate::{Driver, glslc, output_of, rig, validate};
 
 /// Starts the name of a task that compares generated shaders: `glsl-generated/0..20`.
 pub const GENERATED: &str = "glsl-generated/";
@@ -39,11 +38,8 @@ pub struct Bench(OnceCell<Device>);
 
 impl Bench {
     fn device(&self) -> &Device {
-        self.0.get_or_init(|| {
-            let vulkan = Vulkan::load(Settings { validation: false, robust_access: true, always_stage: false });
-            let device = vulkan.and_then(|vulkan| vulkan.pick(Some(Driver::Lavapipe.name()))?.open());
-            device.unwrap_or_else(|error| panic!("{error}\nTo get the drivers, {}", crate::tools::SET_UP))
-        })
+        let settings = Settings { validation: false, robust_access: true, always_stage: false };
+        self.0.get_or_init(|| Driver::Lavapipe.open(settings))
     }
 
     /// Does a task, if it is one of these. Generated shaders that fail are left in `folder`.
@@ -133,18 +129,9 @@ impl Bench {
     }
 }
 
-fn glslc(path: &Path, flags: &[String], more: &[&str]) -> Result<Vec<u32>, String> {
-    let bytes = output_of(Command::new("glslc").args(flags).args(more).args(["-o", "-"]).arg(path), &[])?;
-    tephrite::spirv::from_bytes(&bytes).map_err(|error| error.to_string())
-}
-
 fn compile(path: &Path, flags: &[String], more: &[&str]) -> Result<Vec<u32>, String> {
-    let mut options = Options::default();
     let flags: Vec<String> = flags.iter().cloned().chain(more.iter().map(|&flag| flag.into())).collect();
-    options.apply(Arguments::new(&flags)).map_err(|error| error.to_string())?;
-
     let text = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let output = Compiler::new(&options).files(&FileSystem).compile(&[Source::new(&path.to_string_lossy(), &text)]);
-    let words = output.map_err(|error| error.to_string())?.code;
+    let words = rig::compile(Options::default(), &path.to_string_lossy(), &text, &flags)?;
     validate(&words).map(|()| words)
 }

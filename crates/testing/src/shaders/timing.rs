@@ -8,8 +8,9 @@ use std::time::Duration;
 use tephrite_run::{Device, Job, Program};
 
 use super::inputs::Inputs;
-use super::{REFUSED, TIMED, compile, glslc};
+use super::{REFUSED, TIMED, compile};
 use crate::differential::Scratch;
+use crate::glslc;
 use crate::workers::{Verdict, doing};
 
 /// The least time of this many counts, since other work on the machine only ever adds to it.
