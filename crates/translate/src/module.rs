@@ -38,6 +38,11 @@ impl Item {
         self.uses.iter().filter_map(|&index| self.operands.get(index).copied())
     }
 
+    /// Whether it can stand before the first instruction that a function executes.
+    pub fn is_prologue(&self) -> bool {
+        matches!(self.opcode, op::Function | op::FunctionParameter | op::Label | op::Variable)
+    }
+
     pub fn string(&self, start: usize) -> String {
         Instruction { opcode: self.opcode, operands: &self.operands, offset: 0 }.string(start)
     }

@@ -75,6 +75,25 @@ fn texel_buffers_are_folded_into_rows() {
 }
 
 #[test]
+fn aggregates_between_stages_take_a_variable_for_each_location() {
+    let body = "layout(location = 2) in mat2 turn; layout(location = 4) in float weights[2];
+        out Out { layout(location = 3) flat vec3 a; layout(location = 0) noperspective mat2 b; } result;
+        void main() { result.a = vec3(weights[1]); result.b = turn; gl_Position = vec4(0); }";
+    let text = result("vert", body, Language::Wgsl, &Options::default());
+    assert_holds(
+        &text,
+        &[
+            "@location(3) @interpolate(flat) member: vec3<f32>",
+            "@location(1) @interpolate(linear) member_2: vec2<f32>",
+            "@location(5) param_1: f32",
+            "@location(3) param_3: vec2<f32>",
+            "weights[1u] = ",
+            " = result.b[1];",
+        ],
+    );
+}
+
+#[test]
 fn wrong_options_are_refused() {
     let setting =
         |key: &str, value: &str| Options { constants: vec![(key.into(), value.into())], ..Options::default() };
@@ -102,6 +121,13 @@ fn what_webgpu_lacks_is_named() {
             "comp",
             "layout(binding = 0, row_major) buffer B { float x; mat4 m[2]; }; void main() { m[1] = mat4(x); }",
             "row-major matrices, and the shader writes one",
+        ),
+        ("comp", "shared uvec2 s; void main() { atomicMax(s.y, 3); }", "atomic operations on a component of a vector"),
+        (
+            "comp",
+            "layout(constant_id = 0) const int N = 2; shared int s[N * 2]; void main() { s[4] = 1; }",
+            "arrays whose length is set at launch, and one of length 4 is indexed at 4; \
+             give its specialization constant a value",
         ),
         ("frag", "layout(location = 0) out vec2 c; void main() { c = gl_SamplePosition; }", "built-in SamplePosition"),
     ] {

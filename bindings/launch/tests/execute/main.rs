@@ -12,14 +12,16 @@ use std::sync::Arc;
 use tephrite::spirv::execution_model::GLCompute;
 use tephrite_run::{Error, Program};
 use tephrite_testing::differential::{Batch, Origin};
-use tephrite_testing::{Driver, Rig, case, failures_folder, tests_folder};
+use tephrite_testing::{Driver, Rig, case, failures_folder, glslc, tests_folder};
 
 /// Parts of the messages that name something which WebGPU, or the target `webgpu`, does not have.
-const MISFITS: [&str; 5] = ["WebGPU has no", "lacks", "needs", "do not divide a range", "the test draws"];
+const MISFITS: [&str; 6] =
+    ["WebGPU has no", "lacks", "needs", "do not divide a range", "launch them in parts", "the test draws"];
 
-/// Runs a test, and gives the reason if it does not fit.
-fn run(rig: &Rig, host: &Arc<host::Host>, path: &Path) -> Result<Option<String>, String> {
+/// Runs a test, perhaps with another module in place of ours, and gives the reason if it does not fit.
+fn run(rig: &Rig, host: &Arc<host::Host>, path: &Path, other: Option<&[u32]>) -> Result<Option<String>, String> {
     let load = |words: &[u32]| {
+        let words = other.unwrap_or(words);
         let program = Program::new(rig.device(Driver::Lavapipe), words).map_err(|error| error.to_string())?;
         if program.reflection().entry_points.iter().any(|entry| entry.execution_model != GLCompute) {
             return Err("the test draws".into());
@@ -43,14 +45,27 @@ fn the_execution_tests_give_the_same_results() {
     let paths = case::find(&tests_folder());
     let (rig, host, mut passed, mut failures) = (Rig::new(), Arc::new(host::Host::open()), 0, Vec::new());
     for path in &paths {
-        match run(&rig, &host, path) {
+        match run(&rig, &host, path, None) {
             Ok(None) => passed += 1,
             Ok(Some(reason)) => println!("left out {}: {reason}", path.display()),
             Err(cause) => failures.push(format!("{}: {cause}", path.display())),
         }
     }
     println!("{passed} of {} tests fit WebGPU and pass", paths.len());
-    assert!(failures.is_empty() && passed > paths.len() / 3, "{}", failures.join("\n"));
+    assert!(failures.is_empty() && passed >= 85, "{}", failures.join("\n"));
+}
+
+/// glslc keeps the fall-through that tephrite removes. With `-O`, values pass from case to case in `OpPhi`.
+#[test]
+fn glslcs_control_flow_gives_the_same_results() {
+    let (rig, host) = (Rig::new(), Arc::new(host::Host::open()));
+    for name in ["glsl/control-flow.comp", "glsl/switches-that-fall-through.comp"] {
+        for level in ["-O0", "-O"] {
+            let path = tests_folder().join(name);
+            let words = glslc(&path, &[], &["-g", level]).unwrap();
+            assert_eq!(run(&rig, &host, &path, Some(&words)), Ok(None), "{name} {level}");
+        }
+    }
 }
 
 #[test]
@@ -58,7 +73,7 @@ fn generated_programs_give_the_hosts_results() {
     let (rig, host, passed) = (Rig::new(), Arc::new(host::Host::open()), Cell::new(0));
     let batch = Batch { origin: Origin::Generator, seeds: 0..60, every_build: false };
     let count = |misfit: Option<String>| passed.set(passed.get() + usize::from(misfit.is_none()));
-    let verdict = batch.check(&failures_folder(), &|path, _| run(&rig, &host, path).map(count));
+    let verdict = batch.check(&failures_folder(), &|path, _| run(&rig, &host, path, None).map(count));
     verdict.unwrap_or_else(|failures| panic!("{failures}"));
     println!("{} generated programs fit WebGPU and pass", passed.get());
     assert!(passed.get() > 20);

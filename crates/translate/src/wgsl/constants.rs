@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use tephrite_spirv::{Id, Reflection, decoration, op, storage_class};
 
 /// Fixes the specialization constants that other declarations depend on. The rest become WGSL's overrides.
-pub fn freeze(editor: &mut Editor, reflection: &Reflection) -> Result {
+/// Gives the ids of the scalars that are now plain constants.
+pub fn freeze(editor: &mut Editor, reflection: &Reflection) -> Result<BTreeSet<Id>> {
+    let mut replaced = BTreeSet::new();
     let mut frozen: BTreeSet<Id> = editor.module.globals.iter().flat_map(Item::used_ids).collect();
     let sizes = reflection.entry_points.iter().filter_map(|entry| entry.workgroup_size).flatten();
     let ids: BTreeSet<u32> = sizes.filter_map(|size| size.spec_id).collect();
@@ -20,6 +22,7 @@ pub fn freeze(editor: &mut Editor, reflection: &Reflection) -> Result {
             (op::SpecConstantTrue..=op::SpecConstantOp, &[ty, id, ..])
                 if item.opcode == op::SpecConstantOp || frozen.contains(&id) =>
             {
+                replaced.insert(id);
                 let value = reflection.constant(id).and_then(|constant| constant.default);
                 match (editor.definition(ty).0, value) {
                     (_, None) => {
@@ -34,14 +37,14 @@ pub fn freeze(editor: &mut Editor, reflection: &Reflection) -> Result {
             }
             _ => continue,
         };
-        editor.module.globals[index] = replacement;
+        editor.redeclare(index, replacement);
     }
     editor.module.annotations.retain(|item| {
         item.operands.get(1) != Some(&decoration::SpecId)
             || item.opcode != op::Decorate
             || !frozen.contains(&item.operands[0])
     });
-    Ok(())
+    Ok(replaced)
 }
 
 /// WGSL refuses an infinity or NaN that is known when the shader is created. So each function makes those that it
@@ -100,9 +103,7 @@ pub fn compute_non_finite(editor: &mut Editor) -> Result {
                 item.operands.truncate(3);
             }
         }
-        let is_prologue =
-            |item: &Item| matches!(item.opcode, op::Function | op::FunctionParameter | op::Label | op::Variable);
-        let start = function.iter().position(|item| !is_prologue(item)).unwrap_or(0);
+        let start = function.iter().position(|item| !item.is_prologue()).unwrap_or(0);
         function.splice(start..start, editor.body.drain(..));
         editor.module.functions.push(function);
     }

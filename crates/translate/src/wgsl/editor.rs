@@ -27,9 +27,14 @@ impl Editor {
         Self { interned: interned.collect(), definitions, value_types, module, body: Vec::new() }
     }
 
-    /// The opcode and operands of something outside functions, as it was first declared.
+    /// The opcode and operands of something outside functions, as it was declared.
     pub fn definition(&self, id: Id) -> (u16, &[u32]) {
         self.definitions.get(&id).map_or((op::Nop, &[]), |item| (item.opcode, &item.operands))
+    }
+
+    /// The value of an integer constant.
+    pub fn integer(&self, id: Id) -> Option<u32> {
+        if let (op::Constant, &[_, _, value]) = self.definition(id) { Some(value) } else { None }
     }
 
     pub fn type_of(&self, value: Id) -> Id {
@@ -44,6 +49,12 @@ impl Editor {
         self.definitions.insert(id, item.clone());
         self.module.globals.push(item);
         id
+    }
+
+    /// Replaces the global at `index` with one of the same id and type.
+    pub fn redeclare(&mut self, index: usize, item: Item) {
+        self.definitions.extend(item.result().map(|id| (id, item.clone())));
+        self.module.globals[index] = item;
     }
 
     /// As [`Self::declare`], unless the same is declared already.

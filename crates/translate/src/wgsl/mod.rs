@@ -1,12 +1,14 @@
 //! WGSL, through naga. The module is first rewritten into the part of SPIR-V that naga reads and WebGPU has.
 
+mod accesses;
 mod constants;
 mod editor;
 mod layout;
-mod matrices;
 mod operations;
 mod resources;
 mod signedness;
+mod stages;
+mod switches;
 
 use crate::module::{Item, Module};
 use crate::{Error, Options, Result, chosen};
@@ -30,22 +32,17 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
     check(&module, reflection, resources, &entries)?;
     simplify_preamble(&mut module, &entries)?;
     let mut editor = Editor::new(module);
-    constants::freeze(&mut editor, reflection)?;
+    let specialized = constants::freeze(&mut editor, reflection)?;
+    accesses::check(&editor, &specialized)?;
     constants::compute_non_finite(&mut editor)?;
+    stages::flatten(&mut editor)?;
     resources::adapt(&mut editor, options)?;
-    matrices::refuse_row_major_stores(&editor)?;
+    switches::remove_fall_through(&mut editor);
     operations::lower(&mut editor);
     signedness::match_types(&mut editor);
     let words = editor.module.to_words()?;
-    let result = std::panic::catch_unwind(|| through_naga(words));
-    match result.unwrap_or_else(|_| Err(Error("naga cannot read this module".into()))) {
-        Err(Error(cause)) if cause.contains("Accessing index") && !reflection.spec_constants.is_empty() => {
-            lacks(format_args!(
-                "arrays whose length is set at launch, so give the specialization constant of each a value ({cause})"
-            ))
-        }
-        other => other,
-    }
+    std::panic::catch_unwind(|| through_naga(words))
+        .unwrap_or_else(|_| Err(Error("naga cannot read this module".into())))
 }
 
 /// Names what WebGPU lacks, where naga's message would not.
@@ -162,6 +159,7 @@ fn through_naga(words: Vec<u32>) -> Result<String> {
         other => other.map_err(|error| explain(&error))?,
     };
     declare_result_structs(&mut module);
+    module.functions.iter_mut().for_each(|(_, function)| switches::end_cases(&mut function.body));
     // WebGPU's core, with the optional features that a shader asks for by `enable`.
     let capabilities = Capabilities::MULTISAMPLED_SHADING
         | Capabilities::CUBE_ARRAY_TEXTURES

@@ -126,7 +126,7 @@ fn copy_logical(editor: &mut Editor, ty: Id, value: Id, source: Id, depth: usize
             to[1..].iter().copied().zip(from[1..].iter().copied()).collect()
         }
         ((op::TypeArray, &[_, to, _]), (op::TypeArray, &[_, from, length])) => {
-            let length = editor.definition(length).1.get(2).copied().unwrap_or(0);
+            let length = editor.integer(length).unwrap_or(0);
             vec![(to, from); length.min(u16::MAX.into()) as usize]
         }
         _ => return value,
