@@ -37,9 +37,6 @@ template <N: 2 3 4> inline half dot(half$N a, half$N b) { return dot(convert_flo
 template <E: FLOATS, T: ${E}3> inline T cross(T a, T b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 template <E: FLOATS, T: ${E}4> inline T cross(T a, T b) { return (T)(cross(a.xyz, b.xyz), (E)0); }
 
-template <T: float> T __inverse_sqrt(T x) = glsl(InverseSqrt);
-template <T: float> T __loose_sqrt(T x) = glsl(Sqrt);
-
 template <E: FLOATS> inline E length(E p) { return fabs(p); }
 template <N: 2 3 4> inline half length(half$N p) { return fast_length(convert_float$N(p)); }
 template <N: 2 3 4> when (relaxed_math) float length(float$N p) = call(fast_length);
@@ -75,11 +72,11 @@ template <(E, SMALL, LARGE, UP, DOWN): SQUARE_RANGES, T: ${E}2 ${E}3 ${E}4> T no
 
 template <E: FLOATS, T: E ${E}2 ${E}3 ${E}4> inline E distance(T a, T b) { return length(a - b); }
 
-template <T: float float2 float3 float4> inline float fast_length(T p) { return __loose_sqrt(dot(p, p)); }
+template <T: float float2 float3 float4> inline float fast_length(T p) { return native_sqrt(dot(p, p)); }
 template <T: float float2 float3 float4> inline float fast_distance(T a, T b) { return fast_length(a - b); }
 template <T: float float2 float3 float4> inline T fast_normalize(T p) {
     float squares = dot(p, p);
-    return p * (squares == 0 ? 1.0f : __inverse_sqrt(squares));
+    return p * (squares == 0 ? 1.0f : native_rsqrt(squares));
 }
 
 // The specification has no fast forms for `half`, but clang declares them.

@@ -6,8 +6,8 @@ use tephrite::spirv::{AssemblyOptions, DisassemblyOptions, assemble, disassemble
 
 use crate::Result;
 
-/// Rewrites the scalar instructions. A `float` result has low bits flipped, which moves it up or down within its
-/// binade; lavapipe's inverse square root is left with its own 1.5 ULP. A `double` result keeps only the precision of a `float`.
+/// Flips low bits of each scalar `float` result, which moves it up or down within its binade. lavapipe's inverse square
+/// root is left with its own 1.5 ULP. Any other type is an error, as the library must start from `float` estimates.
 pub fn loosen(module: &[u32]) -> Result<Vec<u32>> {
     let text = disassemble(module, &DisassemblyOptions { friendly_names: false, ..DisassemblyOptions::default() })?;
     let (globals, functions) = text.split_at(text.find(" = OpFunction ").ok_or("the module has no function")?);
@@ -23,12 +23,8 @@ pub fn loosen(module: &[u32]) -> Result<Vec<u32>> {
     };
     let (uint, float, bool) =
         (declared("%uint", "OpTypeInt 32 0"), declared("%float", "OpTypeFloat 32"), declared("%bool", "OpTypeBool"));
-    let double = find("OpTypeFloat 64");
     for (operation, flipped) in [("OpFDiv", 2), ("Sqrt", 6)] {
         output += &format!("%flip_{operation} = OpConstant {uint} {flipped}\n");
-    }
-    if let Some(double) = double {
-        output += &format!("%factor = OpConstant {double} 0x1.000004p0\n");
     }
 
     for line in [first_function, functions].concat().lines() {
@@ -40,11 +36,11 @@ pub fn loosen(module: &[u32]) -> Result<Vec<u32>> {
             continue;
         };
         output += &format!("{id}_right {}\n", words[1..].join(" "));
-        output += &if Some(ty) == double {
-            format!("{id} = OpFMul {ty} {id}_right %factor\n")
+        output += &if ty != float {
+            return Err(format!("cannot loosen `{line}`").into());
         } else if operation == "InverseSqrt" {
             format!("{id} = OpCopyObject {ty} {id}_right\n")
-        } else if ty == float {
+        } else {
             // Doubling changes every number but zero and infinity, which stay as they are.
             format!(
                 "{id}_bits = OpBitcast {uint} {id}_right
@@ -54,8 +50,6 @@ pub fn loosen(module: &[u32]) -> Result<Vec<u32>> {
                 {id}_is_ordinary = OpFOrdNotEqual {bool} {id}_twice {id}_right
                 {id} = OpSelect {ty} {id}_is_ordinary {id}_wrong {id}_right\n"
             )
-        } else {
-            return Err(format!("cannot loosen `{line}`").into());
         };
     }
     Ok(assemble(&output, &AssemblyOptions::default())?)

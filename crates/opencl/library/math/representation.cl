@@ -109,12 +109,3 @@ template <T: WIDE_FLOATS> inline T __sum_error(T a, T b, T sum) {
     T b_share = sum - a;
     return (a - (sum - b_share)) + (b - b_share);
 }
-
-// (x + rest) * 2^n rounded once, where `x` is that sum rounded. If the result is subnormal and `x` lies halfway
-// between two, the sign of `rest` decides.
-template <T: WIDE_FLOATS> inline T __scale_rounded(T x, T rest, int n) {
-    T normal = __power_of_two(x, clamp(MIN_EXPONENT - n, -110, 110));
-    T shift = copysign(normal, x), lost = x - (x + shift - shift);
-    bool is_tie = fabs(x) < normal && fabs(lost) == normal * HALF_ULP_OF_ONE;
-    return ldexp(is_tie && rest != 0 && (rest > 0) == (lost > 0) ? x + lost : x, n);
-}

@@ -1,6 +1,8 @@
 // Square and cube roots.
 
-template <T: gen(WIDE_FLOATS)> T __rsqrt(T x) = glsl(InverseSqrt);
+// 1 / sqrt(x) for `x` in [2^-104, 2^126], and finite for zero. Vulkan promises no more of a `double` root than of a
+// `float` one, which costs GPUs far less.
+template <T: WIDE_FLOATS> inline T __rsqrt(T x) { return native_rsqrt((float)x + 0x1p-126f); }
 
 // Newton's step from an estimate of 1 / sqrt(x).
 inline double __improve_rsqrt(double x, double estimate) {
@@ -9,7 +11,7 @@ inline double __improve_rsqrt(double x, double estimate) {
 
 // sqrt(x) within 0.86 ULP, for zero and for `x` in [2^-104, 2^126].
 template <T: WIDE_FLOATS> inline T __root(T x) {
-    T inverse = __rsqrt(x + 0x1p-126f);
+    T inverse = __rsqrt(x);
 #if T == double
     inverse = __improve_rsqrt(x, inverse);
 #endif
@@ -17,8 +19,9 @@ template <T: WIDE_FLOATS> inline T __root(T x) {
     return mad(mad(-root, root, x), 0.5f * inverse, root);
 }
 
-// `x` times the power of four that brings it into [1, 4).
-template <T: WIDE_FLOATS> inline T __radicand(T x) { return __significand(x) * (__exponent(x) & 1 ? 2.0f : 1.0f); }
+// An `n` such that x / 4^n is below 4, and at least 1 if `x` is normal; and that quotient.
+template <T: WIDE_FLOATS> inline int __root_exponent(T x) { return __exponent_to_scale(x) >> 1; }
+template <T: WIDE_FLOATS> inline T __radicand(T x) { return x * __power_of_two(x, -2 * __root_exponent(x)); }
 
 // `root` if `x` is positive and finite, or else the square root of `x`.
 template <T: WIDE_FLOATS> inline T __sqrt_or(T x, T root) {
@@ -31,13 +34,12 @@ template <T: WIDE_FLOATS> inline T __sqrt_or(T x, T root) {
 
 template <T: gen(WIDE_FLOATS)> when (RELAXED) T sqrt(T x) = glsl(Sqrt);
 
-// The exact remainder tells whether a neighbour of the estimate is nearer (Tuckerman's test).
+// The exact remainder points to a neighbour of the estimate, and tells whether that is nearer (Tuckerman's test).
 template <T: WIDE_FLOATS> when (T == double || correctly_rounded_divide_sqrt) lanewise T sqrt(T x) {
-    T radicand = __radicand(x), root = __root(radicand);
-    root = root < 1 ? 1 : root;
-    T rest = -__excess(root, root, radicand), step = root * ULP_OF_ONE;
-    root += rest > step ? ULP_OF_ONE : rest <= -step ? -ULP_OF_ONE : 0;
-    return __sqrt_or(x, root * __power_of_two(x, __exponent(x) >> 1));
+    T radicand = __radicand(x), root = __root(radicand), excess = __excess(root, root, radicand);
+    T step = mad(excess * __rsqrt(radicand), (T)-0.75f, root) - root;
+    root += (step > 0) == (mad(root, step, excess) < 0) ? step : 0;
+    return __sqrt_or(x, root * __power_of_two(x, __root_exponent(x)));
 }
 
 // The device's root may be 6.5 ULP off. Heron's step, with a weight just under one half, brings that within 3 ULP
@@ -51,10 +53,12 @@ template <T: gen(WIDE_FLOATS)> when (RELAXED) T rsqrt(T x) = glsl(InverseSqrt);
 
 template <T: WIDE_FLOATS> lanewise inline T rsqrt(T x) {
 #if T == float
-    T result = __rsqrt(x);
+    T result = native_rsqrt(x);
+    bool is_zero = __is_negligible(x);
 #else
     T radicand = __radicand(x), result = __improve_rsqrt(radicand, __improve_rsqrt(radicand, __rsqrt(radicand)));
-    result *= __power_of_two(x, -(__exponent(x) >> 1));
+    result *= __power_of_two(x, -__root_exponent(x));
+    bool is_zero = radicand == 0;
 #endif
 #if !finite_math
 #if T == float
@@ -63,7 +67,7 @@ template <T: WIDE_FLOATS> lanewise inline T rsqrt(T x) {
     result = __has_sign(x) | x != x ? NAN : result;
 #endif
     result = x == INFINITY ? 0 : result;
-    result = __is_negligible(x) ? copysign((T)INFINITY, x) : result;
+    result = is_zero ? copysign((T)INFINITY, x) : result;
 #endif
     return result;
 }
