@@ -3,7 +3,7 @@
 // run: --global 1 x=3,-3,0 out=zeros:6
 // expect: out=inf,-inf,nan,-inf,inf,inf
 
-float scaled(float value, float width) { return value / width; }
+__attribute__((always_inline)) float scaled(float value, float width) { return value / width; }
 
 kernel void divide(global const float *x, global float *out) {
     vstore3(vload3(0, x) / 0.0f, 0, out);

@@ -39,8 +39,7 @@ template <T: WIDE_FLOATS> noinline T __nearest_quotient(T x, T y) {
     T excess = __excess(close - shift, b, a);
     T step = mad(excess * __reciprocal(b), (T)-1.5f, close) - close, beyond = fabs(mad(step, b, excess));
     T quotient = mad(step, beyond < fabs(excess) ? (T)1 : beyond > fabs(excess) ? 0 : 0.5f, close) - shift;
-    // Zero divisors, infinities and NaNs are the same in `float`.
-    quotient = b > 0 & a + b < INFINITY ? quotient : (float)a / (float)b;
+    quotient = b > 0 & a + b < INFINITY ? quotient : a > b ? INFINITY : a < b ? 0 : NAN;
     return __flip_sign(__scale(quotient, n), __top(x) ^ __top(y));
 }
 

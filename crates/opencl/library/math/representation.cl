@@ -11,7 +11,6 @@
 #define MIN_EXPONENT by_precision(-126, -1022)
 #define MAX_EXPONENT by_precision(127, 1023)
 #define SMALLEST_NORMAL by_precision(FLT_MIN, DBL_MIN)
-#define ULP_OF_ONE by_precision(0x1p-23f, 0x1p-52)
 #define HALF_ULP_OF_ONE by_precision(0x1p-24f, 0x1p-53)
 
 // The top word holds the sign, the exponent and this many bits of the fraction. Words keep 64-bit integers out.
