@@ -18,7 +18,7 @@ TO convert_${TO}_sat$R(FROM x) = call(__saturate_$D);
 template <R: _ _rtz, TO: gen(INTEGERS), E: FLOATS, FROM = like(E, TO)> TO convert_$TO$R(FROM x) = special(Convert);
 
 template <(R, ROUND): (rte, rint) (rtp, ceil) (rtn, floor), TO: gen(INTEGERS), E: FLOATS, FROM = like(E, TO)>
-inline TO convert_${TO}_$R(FROM x) { return convert_$TO(ROUND(x)); }
+inline TO convert_${TO}_$R(FROM x) { return convert_$TO(__$ROUND(x)); }
 
 template <R: _ _rtz, D: INTEGERS, TO: gen(D), E: FLOATS, FROM = like(E, TO)>
 TO convert_${TO}_sat$R(FROM x) = call(__saturate_$D);

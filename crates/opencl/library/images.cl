@@ -89,7 +89,7 @@ inline T __read_scaled$SUFFIX(read_only I image, sampler_t sampler, float$N at) 
     float$COUNT point = at USED;
     uint mask = __sampler_mask(sampler);
     if (!(mask & CLK_NORMALIZED_COORDS_TRUE)) {
-        point = (mask & CLK_FILTER_LINEAR ? point : floor(point) + 0.5f) / convert_float$COUNT(__size(image));
+        point = (mask & CLK_FILTER_LINEAR ? point : __floor(point) + 0.5f) / convert_float$COUNT(__size(image));
 #if I == image1d_array_t
         point.y = at.y;
 #elif I in image2d_array_t image2d_array_depth_t

@@ -128,6 +128,10 @@ template <(SIGNS, R, OP): (uu, uint, UDot) (ss, int, SDot) (su, int, SUDot)> whe
 R dot_4x8packed_${SIGNS}_$R(uint a, uint b) =
     spirv(OP, whole, capability(DotProduct), capability(DotProductInput4x8BitPacked), operands(a, b, literal(0)));
 
+template <(SIGNS, R, OP): (uu, uint, UDotAccSat) (ss, int, SDotAccSat) (su, int, SUDotAccSat)> when (dot_product)
+R dot_acc_sat_4x8packed_${SIGNS}_$R(uint a, uint b, R sum) =
+    spirv(OP, whole, capability(DotProduct), capability(DotProductInput4x8BitPacked), operands(a, b, sum, literal(0)));
+
 inline int dot_4x8packed_us_int(uint a, uint b) { return dot_4x8packed_su_int(b, a); }
 
 // Bytes are shifted out of the words, so that the target need not have 8-bit integers.
@@ -145,7 +149,8 @@ inline R dot_acc_sat_4x8packed_${SIGNS}_$R(uint a, uint b, R sum) {
 template <(SIGNS, A, B, R): DOT_PRODUCTS>
 inline R dot(A a, B b) { return dot_4x8packed_${SIGNS}_$R(as_uint(a), as_uint(b)); }
 
-template <(SIGNS, A, B, R): DOT_PRODUCTS> inline R dot_acc_sat(A a, B b, R sum) { return add_sat(dot(a, b), sum); }
+template <(SIGNS, A, B, R): DOT_PRODUCTS>
+inline R dot_acc_sat(A a, B b, R sum) { return dot_acc_sat_4x8packed_${SIGNS}_$R(as_uint(a), as_uint(b), sum); }
 
 // cl_arm_integer_dot_product.
 template <(T, R): (uchar4, uint) (char4, int)> R arm_dot(T a, T b) = call(dot);

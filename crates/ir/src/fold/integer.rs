@@ -59,6 +59,12 @@ fn of_values(b: &mut Builder, op: Op, ty: Type, x: Value, y: Value) -> Option<Va
         Op::ISub | Op::Xor if x == y => Some(b.zero(ty)),
         Op::And | Op::Or | Op::UMin | Op::UMax | Op::SMin | Op::SMax if x == y => Some(x),
         Op::IAdd => b.match_unary(y, Op::INeg).map(|y| b.binary(Op::ISub, x, y)),
+        // A 64-bit division takes hundreds of instructions, and programs often want both of its results.
+        Op::URem if ty.bits() == 64 => {
+            let quotient = b.emit(Op::UDiv, ty, &[x, y]);
+            let multiple = b.binary(Op::IMul, quotient, y);
+            Some(b.binary(Op::ISub, x, multiple))
+        }
         Op::ISub => match b.match_op(x, Op::IAdd) {
             Some([same, rest] | [rest, same]) if same == y => Some(rest),
             _ => b.match_unary(y, Op::INeg).map(|y| b.binary(Op::IAdd, x, y)),
