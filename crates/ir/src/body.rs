@@ -200,7 +200,7 @@ impl SmallSet {
     }
 
     #[inline]
-    fn contains(self, number: usize) -> bool {
+    pub(crate) fn contains(self, number: usize) -> bool {
         self.0[number / 64] >> (number % 64) & 1 != 0
     }
 
@@ -280,6 +280,13 @@ impl Body {
             address = self.args(offset)[0];
         }
         address
+    }
+
+    /// An instruction's address as another and a constant number of bytes.
+    #[inline]
+    pub fn split_offset(&self, pool: &Pool, address: Value) -> (Value, i64) {
+        let args = self.definition(address).filter(|definition| definition.op == Op::Offset).map(|it| self.args(it));
+        args.and_then(|args| Some((args[0], pool.signed_value(args[1])?))).unwrap_or((address, 0))
     }
 
     /// The type that a load or store moves.

@@ -9,10 +9,8 @@ impl Builder {
     /// An address as another and a constant number of bytes.
     #[inline]
     pub fn split_offset(&mut self, address: Value) -> (Value, i64) {
-        if let Some(definition) = self.body().definition(address) {
-            let args = self.body().args(definition);
-            let bytes = if definition.op == Op::Offset { self.signed_value(args[1]) } else { None };
-            return bytes.map_or((address, 0), |bytes| (args[0], bytes));
+        if !address.is_constant() {
+            return self.body().split_offset(self, address);
         }
         match self.global_of(address) {
             Some((id, offset)) if offset != 0 => (self.global_address(id, 0), offset.into()),

@@ -1,14 +1,17 @@
 //! Chooses the loops to unroll completely: those whose counters are all that keeps a private array in memory, small
-//! ones that the source asks for, and those that would not grow. A driver unrolls the rest as it sees fit.
+//! ones that the source asks for or that read a run of bytes, and those that would not grow. A driver unrolls the rest
+//! as it sees fit.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::objects::{Objects, Place};
 use super::trip_count::{ExitTest, ExitTests, count_rounds, exit_tests};
-use crate::{Body, Construct, Hint, Liveness, Op, Pool, Value};
+use crate::{Body, Construct, Effects, GlobalKind, Hint, Instruction, Liveness, Op, Pool, Type, Value};
 
-/// The most instructions that a loop may become: to free an array, because the source asks, and for no reason.
+/// The most instructions that a loop may become: to free an array, so that its bytes can be read as words, because
+/// the source asks, and for no reason.
 const TO_FREE_ARRAY: usize = 3000;
+const TO_READ_WORDS: usize = 480;
 const ON_REQUEST: usize = 200;
 const UNASKED: usize = 16;
 /// The instructions that unrolling may add to a module, besides as many as it had.
@@ -25,6 +28,7 @@ struct Loop {
     /// Whether an array asks for it, and whether it can be granted.
     is_wanted: bool,
     fits: bool,
+    reads_bytes: bool,
     /// 0 if unknown.
     rounds: u32,
     /// The instructions of one round, with the loops in it unrolled, and of all rounds.
@@ -40,6 +44,7 @@ pub(super) fn choose(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Ob
     let mut loops = vec![Loop::default(); body.constructs.len()];
     for (it, construct) in loops.iter_mut().zip(&body.constructs).filter(|(_, it)| !it.continues.is_empty()) {
         it.tests = exit_tests(body, liveness, construct);
+        it.reads_bytes = body.types.contains(Type::U8.index()) && reads_bytes(pool, body, liveness, construct);
     }
     let mut needs = needs_of_arrays(pool, body, &loops, objects);
     needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);
@@ -64,6 +69,7 @@ fn size_limit(it: &Loop, hint: Hint) -> usize {
     let limit = match hint {
         Hint::DontUnroll => return 0,
         _ if it.is_wanted => TO_FREE_ARRAY,
+        _ if it.reads_bytes => TO_READ_WORDS,
         Hint::Unroll => ON_REQUEST,
         _ => UNASKED,
     };
@@ -103,6 +109,38 @@ fn measure(pool: &Pool, body: &Body, liveness: &Liveness, loops: &mut [Loop]) {
             op => size += usize::from(liveness.is_live(index) && (!op.is_structure() || op.opens_construct())),
         }
     }
+}
+
+/// Whether each round of a loop reads the next byte of an argument, and neither writes nor branches but to leave.
+fn reads_bytes(pool: &Pool, body: &Body, liveness: &Liveness, repeat: &Construct) -> bool {
+    let counts = |value: Value| {
+        let carried = body.definition(value).filter(|it| it.op == Op::Carried);
+        let carried = carried.filter(|it| body.construct(it.construct()).start == repeat.start);
+        let step = carried.and_then(|it| body.definition(body.incoming(it).last()?));
+        step.is_some_and(
+            |step| matches!(body.args(step), &[same, one] if same == value && pool.scalar_bits(one) == Some(1)),
+        )
+    };
+    let is_next_byte = |load: &Instruction| {
+        let address = body.split_offset(pool, body.args(load)[0]).0;
+        let index = body.definition(address).filter(|it| (it.op, it.immediate) == (Op::Offset, 1));
+        let index = index.map_or(address, |offset| body.args(offset)[1]);
+        let terms = body.definition(index).filter(|it| it.op == Op::IAdd).map(|sum| body.args(sum));
+        let base = body.base_of(address);
+        let is_object =
+            pool.global_of(base).is_some_and(|(id, _)| matches!(pool.global(id).kind, GlobalKind::Bytes(_)));
+        terms.unwrap_or(&[index]).iter().any(|&term| counts(term)) && !is_object && body.op_of(base) != Op::Local
+    };
+    let (mut branches, mut any) = (0, false);
+    for index in (repeat.start as usize + 1..repeat.end as usize).filter(|&index| liveness.is_live(index)) {
+        let instruction = &body.instructions[index];
+        branches += u32::from(instruction.op.opens_construct());
+        if branches > 1 || instruction.effects(pool) >= Effects::Writes {
+            return false;
+        }
+        any = any || (instruction.op, instruction.ty) == (Op::Load, Type::U8) && is_next_byte(instruction);
+    }
+    any
 }
 
 /// Whether little more than a loop's first exit test comes before that test's `if`.

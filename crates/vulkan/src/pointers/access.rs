@@ -191,7 +191,7 @@ impl Program<'_> {
             || matches!(self.class(root), storage_class::PushConstant | storage_class::Input)
     }
 
-    fn is_invariant(&self, id: RootId) -> bool {
+    pub(super) fn is_invariant(&self, id: RootId) -> bool {
         let root = &self.roots[id];
         match root.origin {
             _ if root.usage.has(Usage::VOLATILE) => false,

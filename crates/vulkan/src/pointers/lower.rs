@@ -2,18 +2,21 @@
 
 use smallvec::{SmallVec, smallvec};
 use tephrite_ir::{
-    AtomicOp, Body, Builder, Flags, Function, FunctionId, Instruction, Mapping, MemoryAccess, Op, Parts, Query, Replay,
-    Space, Type, Value, ValueMap,
+    AtomicOp, Body, Builder, Flags, Function, FunctionId, Instruction, Liveness, Mapping, MemoryAccess, Op, Parts,
+    Query, Replay, Space, Type, Value, ValueMap,
 };
+use tephrite_spirv::storage_class;
 
 use super::access::Access;
 use super::analysis::constant_address;
 use super::atomics::{self, Atomic};
 use super::calls::{Lowered, Shape};
+use super::neighbours::Neighbours;
 use super::null_guard::NullTests;
 use super::offset::{EXACT, Offset, Pointer};
 use super::program::Program;
 use super::sets::{Set, Source};
+use super::usage::granule;
 use super::{Origin, Root, RootId, Usage};
 
 impl Program<'_> {
@@ -27,8 +30,10 @@ impl Program<'_> {
         let null_tests = self.options.physical_addressing.then(|| NullTests::of(body, b.zero(Type::ADDRESS)));
         let mut frame = Frame {
             null_tests: null_tests.unwrap_or_default(),
+            neighbours: Neighbours::default(),
             program: self,
             old: body,
+            liveness: &liveness,
             id,
             map: ValueMap::new(body),
             pointers: Vec::new(),
@@ -55,6 +60,7 @@ impl Program<'_> {
 struct Frame<'a, 'b> {
     program: &'b mut Program<'a>,
     old: &'b Body,
+    liveness: &'b Liveness,
     id: usize,
     /// An address maps to its position in `pointers`.
     map: ValueMap,
@@ -64,6 +70,7 @@ struct Frame<'a, 'b> {
     parameters: Vec<Lowered>,
     /// Empty without physical addressing.
     null_tests: NullTests,
+    neighbours: Neighbours,
 }
 
 impl Frame<'_, '_> {
@@ -160,7 +167,7 @@ impl Frame<'_, '_> {
             Op::Offset => self.pointer(b, args[0]).indexed(b, self.map.get(args[1]), immediate),
             Op::FromInteger => self.program.decode(b, self.map.get(args[0]), Space::ALL[immediate as usize]),
             Op::Load => {
-                let address = self.load(b, args[0], access_of(instruction, b.size_type()));
+                let address = self.load(b, value, args[0], access_of(instruction, b.size_type()));
                 self.program.decode(b, address, MemoryAccess::unpack(immediate).points_to)
             }
             _ => {
@@ -191,7 +198,7 @@ impl Frame<'_, '_> {
                 let result = self.program.returned(b, first);
                 b.emit(Op::Return, Type::VOID, &[result])
             }
-            Op::Load if ty.is_numeric() => self.load(b, args[0], access_of(instruction, ty)),
+            Op::Load if ty.is_numeric() => self.load(b, value, args[0], access_of(instruction, ty)),
             Op::Load => self.program.load_handle(b, first, ty, false),
             Op::Store => {
                 let stored = match self.lowered(b, args[1]) {
@@ -256,8 +263,30 @@ impl Frame<'_, '_> {
         })
     }
 
-    fn load(&mut self, b: &mut Builder, address: Value, access: Access) -> Value {
+    /// A narrow load, if it can share words with its neighbours.
+    fn load_with_neighbours(
+        &mut self,
+        b: &mut Builder,
+        load: Value,
+        pointer: Pointer,
+        access: Access,
+    ) -> Option<Value> {
+        let (Set::One(Source::Root(root)), program) = (pointer.set, &mut *self.program) else { return None };
+        let may_share = granule(b.size_of(access.ty), access.align) < 4
+            && program.class(root) == storage_class::StorageBuffer
+            && !program.roots[root].usage.has(Usage::WRITTEN | Usage::VOLATILE)
+            && program.options.optimize
+            && !program.options.check_bounds;
+        let (position, code) = (load.index().filter(|_| may_share)?, (&b.pool, self.old, self.liveness));
+        let place = self.neighbours.find(code, position, pointer.offset, program.is_invariant(root))?;
+        Some(program.load_from_words(b, root, pointer.offset, access.ty, place))
+    }
+
+    fn load(&mut self, b: &mut Builder, load: Value, address: Value, access: Access) -> Value {
         let pointer = self.pointer(b, address);
+        if let Some(value) = self.load_with_neighbours(b, load, pointer, access) {
+            return value;
+        }
         match pointer.wide && self.null_tests.may_be_null(self.old, address) {
             true => self.program.guarded_load(b, pointer, access),
             false => self.program.load(b, pointer, access),

@@ -4,7 +4,7 @@
 //! how each root is used. An address then becomes an [`offset`] and, if it has several possible roots, a tag. An
 //! [`access`] is an access chain into a view of the root, under branches on the tag. An address that is kept in
 //! memory or in an integer is a number in a [`flat`] space. A function that takes addresses is copied for each
-//! shape of its arguments ([`calls`]).
+//! shape of its arguments ([`calls`]). Narrow loads share words with their [`neighbours`].
 
 mod access;
 mod analysis;
@@ -16,6 +16,7 @@ mod copy;
 mod faults;
 mod flat;
 mod lower;
+mod neighbours;
 mod null_guard;
 mod offset;
 mod printf;
