@@ -97,6 +97,28 @@ token_kinds! {
 }
 
 impl TokenKind {
+    /// How tightly a binary operator binds, in C and in GLSL alike. It is 0 for any other token.
+    #[inline]
+    pub const fn precedence(self) -> u8 {
+        use TokenKind::*;
+        match self {
+            Comma => 1,
+            Question => 2,
+            OrOr => 3,
+            CaretCaret => 4,
+            AndAnd => 5,
+            Pipe => 6,
+            Caret => 7,
+            Ampersand => 8,
+            EqualEqual | BangEqual => 9,
+            Less | Greater | LessEqual | GreaterEqual => 10,
+            ShiftLeft | ShiftRight => 11,
+            Plus | Minus => 12,
+            Star | Slash | Percent => 13,
+            _ => 0,
+        }
+    }
+
     /// The operator that a compound assignment applies: `+` for `+=`.
     #[inline]
     pub fn assigned_operator(self) -> Option<TokenKind> {

@@ -13,29 +13,29 @@ use crate::tree::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::{Scalar, Type};
 
 /// The precedence of `+`, which is the loosest that a type's parameter can hold without parentheses.
-pub(super) const ADDITIVE: u8 = 10;
+pub(super) const ADDITIVE: u8 = TokenKind::Plus.precedence();
 
-fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
+fn binary_operator(kind: TokenKind) -> Option<BinaryOp> {
     Some(match kind {
-        TokenKind::Star => (BinaryOp::Multiply, 11),
-        TokenKind::Slash => (BinaryOp::Divide, 11),
-        TokenKind::Percent => (BinaryOp::Remainder, 11),
-        TokenKind::Plus => (BinaryOp::Add, ADDITIVE),
-        TokenKind::Minus => (BinaryOp::Subtract, ADDITIVE),
-        TokenKind::ShiftLeft => (BinaryOp::ShiftLeft, 9),
-        TokenKind::ShiftRight => (BinaryOp::ShiftRight, 9),
-        TokenKind::Less => (BinaryOp::Less, 8),
-        TokenKind::LessEqual => (BinaryOp::LessEqual, 8),
-        TokenKind::Greater => (BinaryOp::Greater, 8),
-        TokenKind::GreaterEqual => (BinaryOp::GreaterEqual, 8),
-        TokenKind::EqualEqual => (BinaryOp::Equal, 7),
-        TokenKind::BangEqual => (BinaryOp::NotEqual, 7),
-        TokenKind::Ampersand => (BinaryOp::BitAnd, 6),
-        TokenKind::Caret => (BinaryOp::BitXor, 5),
-        TokenKind::Pipe => (BinaryOp::BitOr, 4),
-        TokenKind::AndAnd => (BinaryOp::And, 3),
-        TokenKind::CaretCaret => (BinaryOp::Xor, 2),
-        TokenKind::OrOr => (BinaryOp::Or, 1),
+        TokenKind::Star => BinaryOp::Multiply,
+        TokenKind::Slash => BinaryOp::Divide,
+        TokenKind::Percent => BinaryOp::Remainder,
+        TokenKind::Plus => BinaryOp::Add,
+        TokenKind::Minus => BinaryOp::Subtract,
+        TokenKind::ShiftLeft => BinaryOp::ShiftLeft,
+        TokenKind::ShiftRight => BinaryOp::ShiftRight,
+        TokenKind::Less => BinaryOp::Less,
+        TokenKind::LessEqual => BinaryOp::LessEqual,
+        TokenKind::Greater => BinaryOp::Greater,
+        TokenKind::GreaterEqual => BinaryOp::GreaterEqual,
+        TokenKind::EqualEqual => BinaryOp::Equal,
+        TokenKind::BangEqual => BinaryOp::NotEqual,
+        TokenKind::Ampersand => BinaryOp::BitAnd,
+        TokenKind::Caret => BinaryOp::BitXor,
+        TokenKind::Pipe => BinaryOp::BitOr,
+        TokenKind::AndAnd => BinaryOp::And,
+        TokenKind::CaretCaret => BinaryOp::Xor,
+        TokenKind::OrOr => BinaryOp::Or,
         _ => return None,
     })
 }
@@ -56,7 +56,7 @@ impl Parser<'_> {
         self.nested(|parser| {
             let left = parser.conditional()?;
             let (token, compound) =
-                (parser.token.kind, parser.token.kind.assigned_operator().and_then(binary_operator).map(|(op, _)| op));
+                (parser.token.kind, parser.token.kind.assigned_operator().and_then(binary_operator));
             if token != TokenKind::Equal && compound.is_none() {
                 return Ok(left);
             }
@@ -84,9 +84,9 @@ impl Parser<'_> {
     /// binary: unary (operator binary)*, by precedence climbing
     pub(super) fn binary(&mut self, loosest: u8) -> Parse<ExprId> {
         let mut left = self.unary()?;
-        while let Some((op, precedence)) = binary_operator(self.token.kind).filter(|operator| operator.1 >= loosest) {
+        while let Some(op) = binary_operator(self.token.kind).filter(|_| self.token.kind.precedence() >= loosest) {
             let token = self.advance().kind;
-            let right = self.nested(|parser| parser.binary(precedence + 1))?;
+            let right = self.nested(|parser| parser.binary(token.precedence() + 1))?;
             left = self.check_binary(op, token, left, right);
         }
         Ok(left)

@@ -11,28 +11,27 @@ use crate::tree::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use crate::types::{Kind, Type};
 use crate::{arithmetic, keywords as kw};
 
-/// A binary operator and its precedence, which is at least 1.
 #[inline]
-fn binary_operator(kind: TokenKind) -> Option<(BinaryOp, u8)> {
+fn binary_operator(kind: TokenKind) -> Option<BinaryOp> {
     Some(match kind {
-        TokenKind::OrOr => (BinaryOp::LogicalOr, 1),
-        TokenKind::AndAnd => (BinaryOp::LogicalAnd, 2),
-        TokenKind::Pipe => (BinaryOp::BitOr, 3),
-        TokenKind::Caret => (BinaryOp::BitXor, 4),
-        TokenKind::Ampersand => (BinaryOp::BitAnd, 5),
-        TokenKind::EqualEqual => (BinaryOp::Equal, 6),
-        TokenKind::BangEqual => (BinaryOp::NotEqual, 6),
-        TokenKind::Less => (BinaryOp::Less, 7),
-        TokenKind::Greater => (BinaryOp::Greater, 7),
-        TokenKind::LessEqual => (BinaryOp::LessEqual, 7),
-        TokenKind::GreaterEqual => (BinaryOp::GreaterEqual, 7),
-        TokenKind::ShiftLeft => (BinaryOp::ShiftLeft, 8),
-        TokenKind::ShiftRight => (BinaryOp::ShiftRight, 8),
-        TokenKind::Plus => (BinaryOp::Add, 9),
-        TokenKind::Minus => (BinaryOp::Subtract, 9),
-        TokenKind::Star => (BinaryOp::Multiply, 10),
-        TokenKind::Slash => (BinaryOp::Divide, 10),
-        TokenKind::Percent => (BinaryOp::Remainder, 10),
+        TokenKind::OrOr => BinaryOp::LogicalOr,
+        TokenKind::AndAnd => BinaryOp::LogicalAnd,
+        TokenKind::Pipe => BinaryOp::BitOr,
+        TokenKind::Caret => BinaryOp::BitXor,
+        TokenKind::Ampersand => BinaryOp::BitAnd,
+        TokenKind::EqualEqual => BinaryOp::Equal,
+        TokenKind::BangEqual => BinaryOp::NotEqual,
+        TokenKind::Less => BinaryOp::Less,
+        TokenKind::Greater => BinaryOp::Greater,
+        TokenKind::LessEqual => BinaryOp::LessEqual,
+        TokenKind::GreaterEqual => BinaryOp::GreaterEqual,
+        TokenKind::ShiftLeft => BinaryOp::ShiftLeft,
+        TokenKind::ShiftRight => BinaryOp::ShiftRight,
+        TokenKind::Plus => BinaryOp::Add,
+        TokenKind::Minus => BinaryOp::Subtract,
+        TokenKind::Star => BinaryOp::Multiply,
+        TokenKind::Slash => BinaryOp::Divide,
+        TokenKind::Percent => BinaryOp::Remainder,
         _ => return None,
     })
 }
@@ -57,7 +56,7 @@ impl Parser<'_> {
     /// assignment-expression: conditional-expression (assignment-operator assignment-expression)?
     pub(super) fn assignment(&mut self) -> Parsed<ExprId> {
         let target = self.conditional_expression()?;
-        let op = self.token.kind.assigned_operator().and_then(binary_operator).map(|(op, _)| op);
+        let op = self.token.kind.assigned_operator().and_then(binary_operator);
         if op.is_none() && !self.at(TokenKind::Equal) {
             return Ok(target);
         }
@@ -116,13 +115,14 @@ impl Parser<'_> {
 
     /// Reads on from `left` through the operators whose precedence is at least `lowest`.
     fn binary_operators(&mut self, mut left: ExprId, lowest: u8) -> Parsed<ExprId> {
-        while let Some((op, precedence)) = binary_operator(self.token.kind).filter(|&(_, it)| it >= lowest) {
+        while let Some(op) = binary_operator(self.token.kind).filter(|_| self.token.kind.precedence() >= lowest) {
+            let precedence = self.token.kind.precedence();
             left = self.rvalue(left);
             let pos = self.advance();
             let is_decided = op >= BinaryOp::LogicalAnd && self.tree.truth(left) == Some(op == BinaryOp::LogicalOr);
             let right = self.evaluated_if(!is_decided, |this| {
                 let mut right = this.cast_expression()?;
-                if binary_operator(this.token.kind).is_some_and(|(_, next)| next > precedence) {
+                if this.token.kind.precedence() > precedence {
                     this.descend()?;
                     right = this.binary_operators(right, precedence + 1)?;
                     this.nesting -= 1;

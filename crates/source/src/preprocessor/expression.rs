@@ -35,26 +35,14 @@ impl Preprocessor<'_> {
     }
 }
 
-const COMMA: u8 = 1;
-const CONDITIONAL: u8 = 2;
-const UNARY: u8 = 13;
+const COMMA: u8 = TokenKind::Comma.precedence();
+const CONDITIONAL: u8 = TokenKind::Question.precedence();
+const UNARY: u8 = TokenKind::Star.precedence() + 1;
 
 fn precedence(operator: TokenKind, dialect: Dialect) -> u8 {
-    use TokenKind::*;
-    match operator {
-        Comma if dialect == Dialect::C => COMMA,
-        Question if dialect == Dialect::C => CONDITIONAL,
-        OrOr => 3,
-        AndAnd => 4,
-        Pipe => 5,
-        Caret => 6,
-        Ampersand => 7,
-        EqualEqual | BangEqual => 8,
-        Less | Greater | LessEqual | GreaterEqual => 9,
-        ShiftLeft | ShiftRight => 10,
-        Plus | Minus => 11,
-        Star | Slash | Percent => 12,
-        _ => 0,
+    match (operator, dialect) {
+        (TokenKind::Comma | TokenKind::Question | TokenKind::CaretCaret, Dialect::Glsl) => 0,
+        _ => operator.precedence(),
     }
 }
 
