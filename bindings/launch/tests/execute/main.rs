@@ -55,13 +55,13 @@ fn the_execution_tests_give_the_same_results() {
     assert!(failures.is_empty() && passed >= 85, "{}", failures.join("\n"));
 }
 
-/// glslc keeps the fall-through that tephrite removes. With `-O`, values pass from case to case in `OpPhi`.
+/// glslc keeps the fall-through that tephrite removes. With `-O`, a `return` in a case leaves the loop around it.
 #[test]
-fn glslcs_control_flow_gives_the_same_results() {
+fn glslcs_modules_give_the_same_results() {
     let (rig, host) = (Rig::new(), Arc::new(host::Host::open()));
-    for name in ["glsl/control-flow.comp", "glsl/switches-that-fall-through.comp"] {
+    for name in ["control-flow", "integers-of-both-signs", "switches-that-fall-through"] {
         for level in ["-O0", "-O"] {
-            let path = tests_folder().join(name);
+            let path = tests_folder().join(format!("glsl/{name}.comp"));
             let words = glslc(&path, &[], &["-g", level]).unwrap();
             assert_eq!(run(&rig, &host, &path, Some(&words)), Ok(None), "{name} {level}");
         }

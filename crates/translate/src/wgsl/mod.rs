@@ -1,6 +1,7 @@
 //! WGSL, through naga. The module is first rewritten into the part of SPIR-V that naga reads and WebGPU has.
 
 mod accesses;
+mod chains;
 mod constants;
 mod editor;
 mod layout;
@@ -35,9 +36,10 @@ pub fn translate(mut module: Module, reflection: &Reflection, options: &Options)
     let specialized = constants::freeze(&mut editor, reflection)?;
     accesses::check(&editor, &specialized)?;
     constants::compute_non_finite(&mut editor)?;
+    chains::repeat_in_each_block(&mut editor);
     stages::flatten(&mut editor)?;
     resources::adapt(&mut editor, options)?;
-    switches::remove_fall_through(&mut editor);
+    switches::simplify(&mut editor);
     operations::lower(&mut editor);
     signedness::match_types(&mut editor);
     let words = editor.module.to_words()?;

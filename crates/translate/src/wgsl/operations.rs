@@ -24,6 +24,8 @@ pub fn lower(editor: &mut Editor) {
         (op::LogicalAnd | op::LogicalOr, &[ty, id, a, b]) if editor.definition(ty).0 == op::TypeVector => {
             editor.define(id, op::Select, ty, &if item.opcode == op::LogicalAnd { [a, b, a] } else { [a, a, b] });
         }
+        // naga would divide in floats.
+        (op::SMod, &[ty, id, a, b]) => modulo(editor, ty, id, a, b),
         (op::IAddCarry..=op::SMulExtended, &[ty, id, a, b]) => {
             let halves = extended(editor, item.opcode, a, b).map(|half| editor.bitcast(editor.type_of(a), half));
             editor.define(id, op::CompositeConstruct, ty, &halves);
@@ -65,6 +67,18 @@ pub fn lower(editor: &mut Editor) {
 fn negate(editor: &mut Editor, ty: Id, id: Id, opcode: u16, operands: [Id; 2]) {
     let opposite = editor.emit(opcode, ty, &operands);
     editor.define(id, op::LogicalNot, ty, &[opposite]);
+}
+
+/// The remainder with the sign of the divisor.
+fn modulo(editor: &mut Editor, ty: Id, id: Id, a: Id, b: Id) {
+    let (booleans, zero, b) = (editor.shaped(op::TypeBool, &[], ty), editor.splat(ty, 0), editor.bitcast(ty, b));
+    let remainder = editor.emit(op::SRem, ty, &[a, b]);
+    let signs = editor.emit(op::BitwiseXor, ty, &[remainder, b]);
+    let signs_differ = editor.emit(op::SLessThan, booleans, &[signs, zero]);
+    let moved = editor.emit(op::IAdd, ty, &[remainder, b]);
+    let signed = editor.emit(op::Select, ty, &[signs_differ, moved, remainder]);
+    let divides = editor.emit(op::IEqual, booleans, &[remainder, zero]);
+    editor.define(id, op::Select, ty, &[divides, zero, signed]);
 }
 
 /// Compares the bits of a magnitude with those of infinity.

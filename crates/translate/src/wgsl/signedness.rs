@@ -1,22 +1,26 @@
 //! SPIR-V tells signed from unsigned by the opcode, and WGSL by the type. naga goes by the type alone, so the two
 //! are made to agree first.
 
+use super::chains::Chains;
 use super::editor::Editor;
 use crate::module::Item;
-use std::collections::BTreeMap;
 use tephrite_spirv::{Id, glsl_std_450 as glsl, op};
 
 /// Whether an instruction takes its integers as signed, and which of its operands they are.
-fn interpretation(item: &Item) -> Option<(bool, std::ops::Range<usize>)> {
+fn interpretation(editor: &mut Editor, item: &Item) -> Option<(bool, std::ops::Range<usize>)> {
     let all = item.operands.len();
+    // Where the sign does not matter, naga still gives the result the type of the operand.
+    let mut like_result = || with_sign(editor, item.operands[0], true) == item.operands[0];
     Some(match item.opcode {
-        op::SDiv | op::SRem | op::SMod | op::ConvertSToF | op::ConvertFToS => (true, 2..all),
+        op::SDiv | op::SRem | op::ConvertSToF | op::ConvertFToS => (true, 2..all),
         op::UDiv | op::UMod | op::ConvertUToF | op::ConvertFToU => (false, 2..all),
         op::SGreaterThan | op::SGreaterThanEqual | op::SLessThan | op::SLessThanEqual | op::SNegate => (true, 2..all),
         op::UGreaterThan | op::UGreaterThanEqual | op::ULessThan | op::ULessThanEqual => (false, 2..all),
         op::ShiftRightArithmetic | op::BitFieldSExtract => (true, 2..3),
         op::ShiftRightLogical | op::BitFieldUExtract => (false, 2..3),
+        op::Not | op::BitCount | op::ShiftLeftLogical => (like_result(), 2..3),
         op::ExtInst => match item.operands[3] {
+            glsl::FindILsb => (like_result(), 4..all),
             glsl::SAbs | glsl::SSign | glsl::SMin | glsl::SMax | glsl::SClamp | glsl::FindSMsb | glsl::Ldexp => {
                 (true, 4..all)
             }
@@ -38,7 +42,7 @@ fn with_sign(editor: &mut Editor, ty: Id, signed: bool) -> Id {
 pub fn match_types(editor: &mut Editor) {
     replace_atomics(editor);
     editor.rewrite(|editor, mut item| {
-        let Some((signed, integers)) = interpretation(&item) else { return editor.body.push(item) };
+        let Some((signed, integers)) = interpretation(editor, &item) else { return editor.body.push(item) };
         for operand in &mut item.operands[integers] {
             let ty = with_sign(editor, editor.type_of(*operand), signed);
             *operand = editor.bitcast(ty, *operand);
@@ -56,17 +60,14 @@ pub fn match_types(editor: &mut Editor) {
 
 /// Memory cannot be cast, so an atomic minimum or maximum of the other signedness becomes a loop.
 fn replace_atomics(editor: &mut Editor) {
-    let (mut chains, mut loops) = (BTreeMap::<Id, Vec<Id>>::new(), Vec::new());
+    let (mut chains, mut loops) = (Chains::default(), Vec::new());
     editor.rewrite(|editor, item| {
+        chains.record(&item);
         match (item.opcode, &item.operands[..]) {
-            (op::AccessChain | op::InBoundsAccessChain, [_, id, base, indexes @ ..]) => {
-                let chain = [chains.get(base).map_or(std::slice::from_ref(base), Vec::as_slice), indexes].concat();
-                chains.insert(*id, chain);
-            }
             (op::AtomicSMin..=op::AtomicUMax, &[ty, id, pointer, _, _, value])
                 if with_sign(editor, ty, matches!(item.opcode, op::AtomicSMin | op::AtomicSMax)) != ty =>
             {
-                let (function, chain) = (editor.module.id(), chains.get(&pointer).cloned().unwrap_or(vec![pointer]));
+                let (function, chain) = (editor.module.id(), chains.of(&pointer).to_vec());
                 let mut arguments = vec![value];
                 arguments.extend(chain.iter().filter(|&&part| editor.definition(part).0 == op::Nop));
                 editor.define(id, op::FunctionCall, ty, &[&[function], &arguments[..]].concat());

@@ -1,5 +1,10 @@
-//! No case of WGSL falls into another, and naga misreads one that falls into or out of the default. So each chain of
-//! such cases becomes one case, in which a guard before each part asks whether the selector has entered by then.
+//! Jumps that a `switch` of WGSL cannot make, and that naga would misread.
+//!
+//! A chain of cases that fall into each other becomes one case, in which a guard before each part asks whether the
+//! selector has entered by then. A jump out of the loop around a switch leaves the switch first, with a flag.
+//!
+//! naga turns an `OpPhi` into a store at the end of each block that it names, whether or not that block is a
+//! predecessor. So blocks can be put between the two without a change to it.
 
 use super::editor::Editor;
 use crate::module::Item;
@@ -7,10 +12,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use tephrite_spirv::{Id, op};
 
 /// A function's blocks by their labels.
+#[derive(Default)]
 struct Graph {
     blocks: BTreeMap<Id, Vec<Item>>,
     /// For each merge block and continue target, the block that declares it.
     headers: BTreeMap<Id, Id>,
+    loop_merges: BTreeSet<Id>,
 }
 
 struct Case {
@@ -19,7 +26,7 @@ struct Case {
     blocks: BTreeSet<Id>,
 }
 
-pub fn remove_fall_through(editor: &mut Editor) {
+pub fn simplify(editor: &mut Editor) {
     for mut function in std::mem::take(&mut editor.module.functions) {
         if function.iter().any(|item| item.opcode == op::Switch) {
             rewrite_function(editor, &mut function);
@@ -52,7 +59,7 @@ pub fn end_cases(block: &mut naga::Block) {
 fn rewrite_function(editor: &mut Editor, function: &mut Vec<Item>) {
     let Some(start) = function.iter().position(|item| item.opcode == op::Label) else { return };
     let (end, mut order) = (function.pop(), Vec::new());
-    let mut graph = Graph { blocks: BTreeMap::new(), headers: BTreeMap::new() };
+    let mut graph = Graph::default();
     for block in function.split_off(start).chunk_by(|_, next| next.opcode != op::Label) {
         let label = block[0].operands[0];
         let declared = block.iter().flat_map(|item| match item.opcode {
@@ -61,6 +68,7 @@ fn rewrite_function(editor: &mut Editor, function: &mut Vec<Item>) {
             _ => &[],
         });
         graph.headers.extend(declared.filter(|&&other| other != label).map(|&other| (other, label)));
+        graph.loop_merges.extend(block.iter().filter(|item| item.opcode == op::LoopMerge).map(|item| item.operands[0]));
         graph.blocks.insert(label, block.to_vec());
         order.push(label);
     }
@@ -106,7 +114,7 @@ impl Graph {
         (blocks, next)
     }
 
-    /// Gives the guards that are to follow `header`. It has none unless it ends in a switch that falls through.
+    /// Gives the guards that are to follow `header`. It has none unless it ends in a switch with such jumps.
     fn rewrite_switch(&mut self, editor: &mut Editor, header: Id) -> Vec<Id> {
         let [.., merge, Item { opcode: op::Switch, operands, .. }] = &mut self.block(header)[..] else {
             return Vec::new();
@@ -116,9 +124,11 @@ impl Graph {
         operands.splice(2.., pairs.concat());
         let mut literals = BTreeMap::from([(default, Vec::new())]);
         pairs.iter().for_each(|&[literal, target]| literals.entry(target).or_default().push(literal));
-        literals.remove(merge.operands.first().unwrap_or(&0));
+        let merge = merge.operands.first().copied().unwrap_or(0);
+        literals.remove(&merge);
 
         let mut cases: BTreeMap<Id, _> = literals.keys().map(|&it| (it, self.explore(it, &literals))).collect();
+        let inside: BTreeSet<Id> = cases.values().flat_map(|case| &case.0).copied().collect();
         let followers: BTreeSet<Id> = cases.values().filter_map(|case| case.1).collect();
         let (mut guards, mut entrances) = (Vec::new(), BTreeMap::new());
         for &first in literals.keys().filter(|label| !followers.contains(label)) {
@@ -128,7 +138,7 @@ impl Graph {
                 next = follower;
             }
             if chain.len() > 1 {
-                let added = self.guard_chain(editor, header, selector, &chain);
+                let added = self.guard_chain(editor, selector, &chain);
                 entrances.extend(chain.iter().map(|case| (case.label, added[0])));
                 guards.extend(added);
             }
@@ -140,25 +150,52 @@ impl Graph {
         let switch = Item::new(op::Switch, &Vec::from_iter([selector, entrance(default)].into_iter().chain(pairs)));
         self.block(header).pop();
         self.block(header).push(switch);
+        guards.extend(self.guard_loop_exit(editor, header, merge, &inside));
         guards
     }
 
+    /// If one of the blocks `inside` a switch leaves the loop around it, gives a new merge block that does so for it.
+    fn guard_loop_exit(&mut self, editor: &mut Editor, header: Id, merge: Id, inside: &BTreeSet<Id>) -> Option<Id> {
+        let successors = inside.iter().flat_map(|&label| Vec::from_iter(targets(self.block(label)).map(|it| *it)));
+        let exit =
+            Vec::from_iter(successors).into_iter().find(|it| self.loop_merges.contains(it) && !inside.contains(it))?;
+        let (guard, boolean) = (editor.module.id(), editor.intern(op::TypeBool, &[], &[]));
+        let [no, yes] = [op::ConstantFalse, op::ConstantTrue].map(|opcode| editor.intern(opcode, &[boolean], &[]));
+        let mut flags = vec![no, header];
+        for &label in inside.iter().chain([&header]) {
+            let block = self.block(label);
+            let flag = match block.last().map(|branch| (branch.opcode, &branch.operands[..])) {
+                Some((op::Branch, &[target])) if target == exit => Some(yes),
+                Some((op::BranchConditional, &[condition, first, second, ..])) if first == exit || second == exit => {
+                    let [first, second] = [first, second].map(|target| if target == exit { yes } else { no });
+                    Some(editor.emit(op::Select, boolean, &[condition, first, second]))
+                }
+                _ => None,
+            };
+            flags.extend(flag.into_iter().flat_map(|flag| [flag, label]));
+            let end = block.len().saturating_sub(1);
+            block.splice(end..end, editor.body.drain(..));
+            targets(block).filter(|it| **it == exit || **it == merge).for_each(|it| *it = guard);
+        }
+        if let [.., declaration, _] = &mut self.block(header)[..] {
+            *declaration = Item::new(op::SelectionMerge, &[guard, 0]);
+        }
+        editor.body.push(Item::new(op::Label, &[guard]));
+        let flag = editor.emit(op::Phi, boolean, &flags);
+        editor.body.push(Item::new(op::SelectionMerge, &[merge, 0]));
+        editor.body.push(Item::new(op::BranchConditional, &[flag, exit, merge]));
+        self.headers.extend([(guard, header), (merge, guard)]);
+        self.blocks.insert(guard, std::mem::take(&mut editor.body));
+        Some(guard)
+    }
+
     /// Adds a guard for each case, which goes on to that case or to the next guard.
-    fn guard_chain(&mut self, editor: &mut Editor, header: Id, selector: Id, chain: &[Case]) -> Vec<Id> {
+    fn guard_chain(&mut self, editor: &mut Editor, selector: Id, chain: &[Case]) -> Vec<Id> {
         let guards: Vec<Id> = chain.iter().map(|_| editor.module.id()).collect();
         let boolean = editor.intern(op::TypeBool, &[], &[]);
-        let (mut before, mut has_entered) = (header, None);
+        let mut has_entered = None;
         for (index, (case, &guard)) in chain.iter().zip(&guards).enumerate() {
             editor.body.push(Item::new(op::Label, &[guard]));
-            // The values that arrive from outside the case now arrive at its guard.
-            for phi in self.block(case.label).iter_mut().filter(|item| item.opcode == op::Phi) {
-                let (inner, outer): (Vec<[Id; 2]>, Vec<_>) =
-                    phi.operands[2..].as_chunks().0.iter().partition(|[_, from]| case.blocks.contains(from));
-                let outer =
-                    outer.into_iter().flat_map(|[value, from]| [value, if from == header { before } else { from }]);
-                let value = editor.emit(op::Phi, phi.operands[0], &Vec::from_iter(outer));
-                phi.operands.splice(2.., [[value, guard]].into_iter().chain(inner).flatten());
-            }
             if let Some(&next) = guards.get(index + 1) {
                 let mut compare = |comparison, connective, literals: &mut dyn Iterator<Item = &u32>| {
                     literals.fold(None, |so_far, &literal| {
@@ -180,7 +217,7 @@ impl Graph {
                 for &block in &case.blocks {
                     targets(self.block(block)).filter(|it| **it == chain[index + 1].label).for_each(|it| *it = next);
                 }
-                (before, has_entered) = (guard, Some(condition));
+                has_entered = Some(condition);
             } else {
                 editor.body.push(Item::new(op::Branch, &[case.label]));
             }
