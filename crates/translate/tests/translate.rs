@@ -150,3 +150,20 @@ fn the_other_languages_come_from_spirv_cross() {
     let again = tephrite_spirv::reflect(&glslc("frag", &glsl)).unwrap();
     assert_eq!(again.push_constant_size(&again.entry_points[0]), 20);
 }
+
+#[cfg(feature = "spirv-cross")]
+#[test]
+fn glsl_keeps_a_work_group_size_that_code_uses() {
+    let text = "OpCapability Shader  OpMemoryModel Logical GLSL450  OpEntryPoint GLCompute %main \"main\" %shared
+        OpDecorate %x SpecId 7  OpDecorate %size BuiltIn WorkgroupSize
+        %uint = OpTypeInt 32 0  %triple = OpTypeVector %uint 3  %one = OpConstant %uint 1  %x = OpSpecConstant %uint 1
+        %size = OpSpecConstantComposite %triple %x %one %one
+        %pointer = OpTypePointer Workgroup %uint  %shared = OpVariable %pointer Workgroup
+        %void = OpTypeVoid  %type = OpTypeFunction %void
+        %main = OpFunction %void None %type  %entry = OpLabel  OpStore %shared %x  OpReturn  OpFunctionEnd";
+    let words = tephrite_spirv::assemble(text, &Default::default()).unwrap();
+    let options = Options { workgroup_size: Some([64, 1, 1]), ..Options::default() };
+    let again = tephrite_spirv::reflect(&glslc("comp", &translate(&words, Language::Glsl, &options).unwrap())).unwrap();
+    let [x, ..] = again.entry_points[0].workgroup_size.unwrap();
+    assert_eq!((x.spec_id, x.default), (Some(7), Some(64)));
+}

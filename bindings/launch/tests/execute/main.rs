@@ -59,7 +59,7 @@ fn the_execution_tests_give_the_same_results() {
 #[test]
 fn glslcs_modules_give_the_same_results() {
     let (rig, host) = (Rig::new(), Arc::new(host::Host::open()));
-    for name in ["control-flow", "integers-of-both-signs", "switches-that-fall-through"] {
+    for name in ["control-flow", "mixed-arithmetic", "switches-that-fall-through"] {
         for level in ["-O0", "-O"] {
             let path = tests_folder().join(format!("glsl/{name}.comp"));
             let words = glslc(&path, &[], &["-g", level]).unwrap();

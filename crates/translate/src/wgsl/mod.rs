@@ -155,6 +155,7 @@ fn through_naga(words: Vec<u32>) -> Result<String> {
         Err(ReadError::UnsupportedExecutionMode(mode)) => {
             return lacks(format_args!("mode {}", Kind::ExecutionMode.name_of(mode)));
         }
+        Err(ReadError::UnsupportedInstruction(_, opcode)) => return lacks(format_args!("instruction Op{opcode:?}")),
         Err(ReadError::UnsupportedMatrixStride { stride, columns, rows, .. }) => {
             return lacks(format_args!("matrices of {columns}x{rows} with a stride of {stride}"));
         }

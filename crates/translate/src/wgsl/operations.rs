@@ -30,6 +30,28 @@ pub fn lower(editor: &mut Editor) {
             let halves = extended(editor, item.opcode, a, b).map(|half| editor.bitcast(editor.type_of(a), half));
             editor.define(id, op::CompositeConstruct, ty, &halves);
         }
+        (op::OuterProduct, &[ty, id, column, row])
+            if let (op::TypeMatrix, &[_, vector, count]) = editor.definition(ty) =>
+        {
+            let scalar = editor.definition(vector).1.get(1).copied().unwrap_or(0);
+            let columns = (0..count.min(4)).map(|index| {
+                let factor = editor.emit(op::CompositeExtract, scalar, &[row, index]);
+                editor.emit(op::VectorTimesScalar, vector, &[column, factor])
+            });
+            let columns = Vec::from_iter(columns);
+            editor.define(id, op::CompositeConstruct, ty, &columns);
+        }
+        // naga fetches a value from another scope only after the atomic operation that uses it.
+        (op::AtomicExchange..=op::AtomicXor, &[ty, id, ref operands @ ..]) => {
+            let first_value = if item.opcode == op::AtomicCompareExchange { 4 } else { 3 };
+            let mut operands = operands.to_vec();
+            for value in operands.iter_mut().skip(first_value) {
+                *value = editor.emit(op::CopyObject, ty, &[*value]);
+            }
+            editor.define(id, item.opcode, ty, &operands);
+        }
+        (op::AssumeTrueKHR, _) => {}
+        (op::ExpectKHR, &[ty, id, value, _]) => editor.define(id, op::CopyObject, ty, &[value]),
         (op::CopyLogical, &[ty, id, value]) => {
             let copy = copy_logical(editor, ty, value, editor.type_of(value), 0);
             editor.define(id, op::CopyObject, ty, &[copy]);
