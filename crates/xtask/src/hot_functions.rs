@@ -5,9 +5,9 @@ use std::process::Command;
 
 use crate::{Result, manifest, measure, workspace};
 
-const PROGRAMS_PER_MANIFEST: usize = 40;
+const PROGRAMS_PER_MANIFEST: usize = 100;
 /// A function that fewer programs run is left out.
-const MIN_PROGRAMS: i32 = 3;
+const MIN_PROGRAMS: i32 = 2;
 
 pub fn run(arguments: &[String]) -> Result {
     let [tephrite, sources, manifests @ ..] = arguments else {

@@ -104,6 +104,13 @@ fn closed_streams_lose_no_file() {
 }
 
 #[test]
+fn a_small_address_space_is_enough() {
+    let folder = folder();
+    folder.shell_ok("ulimit -v 100000; tephrite compile k.cl -o k.spv && tephrite compile -x cl - -o piped.spv < k.cl");
+    assert_eq!(folder.read("piped.spv"), folder.read("k.spv"));
+}
+
+#[test]
 fn a_full_standard_output_is_an_error() {
     let outcome = folder().shell("tephrite compile k.cl -o - > /dev/full");
     assert!(outcome.status == 1 && outcome.errors.contains("cannot write `<stdout>`"), "{outcome:#?}");

@@ -8,24 +8,27 @@ use libc::{MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, 
 use super::system;
 use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
 
+fn map(size: usize) -> Option<*mut u8> {
+    let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+    // SAFETY: Linux chooses a free place, and the advice changes no contents.
+    unsafe {
+        let mapped = system::call(SYS_mmap, [0, size + HUGE_PAGE, access as usize, kind as usize, usize::MAX]);
+        let start = usize::try_from(mapped).ok()?.next_multiple_of(HUGE_PAGE);
+        // dlmalloc marks the region's end at once, which must not cost a second huge page.
+        system::call(SYS_madvise, [start, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
+        Some(start as *mut u8)
+    }
+}
+
 /// Takes memory from Linux, and never gives it back.
 struct Pages;
 
 // SAFETY: each region is newly mapped, and so holds zeros.
 unsafe impl Allocator for Pages {
     fn alloc(&self, size: usize) -> (*mut u8, usize, u32) {
-        let size = size.next_multiple_of(HEAP_STEP);
-        let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
-        // SAFETY: Linux chooses a free place, and the advice changes no contents.
-        unsafe {
-            let mapped = system::call(SYS_mmap, [0, size + HUGE_PAGE, access as usize, kind as usize, usize::MAX]);
-            let Ok(start) = usize::try_from(mapped).map(|mapped| mapped.next_multiple_of(HUGE_PAGE)) else {
-                return (null_mut(), 0, 0);
-            };
-            // dlmalloc marks the region's end at once, which must not cost a second huge page.
-            system::call(SYS_madvise, [start, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
-            (start as *mut u8, size, 0)
-        }
+        // A limit on the address space may refuse a whole step.
+        let mut sizes = [HEAP_STEP, HUGE_PAGE].into_iter().map(|step| size.next_multiple_of(step));
+        sizes.find_map(|size| Some((map(size)?, size, 0))).unwrap_or((null_mut(), 0, 0))
     }
 
     fn remap(&self, _: *mut u8, _: usize, _: usize, _: bool) -> *mut u8 {

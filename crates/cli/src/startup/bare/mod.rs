@@ -18,7 +18,7 @@ use std::arch::{asm, naked_asm};
 use std::ffi::{CStr, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::ptr::null;
+use std::ptr::null_mut;
 use std::slice;
 
 use libc::{Elf64_Phdr, Elf64_Rela};
@@ -27,7 +27,7 @@ const LOADER: &str = concat!(env!("TEPHRITE_LOADER"), "\0");
 
 /// What Linux puts on the stack: the number of arguments, then the arguments, the environment and the auxiliary vector,
 /// each ended by a zero.
-static mut STACK: *const usize = null();
+static mut STACK: *mut usize = null_mut();
 
 unsafe extern "C" {
     /// The C library's entry, which calls `main`.
@@ -44,10 +44,10 @@ type Initializer = extern "C" fn(c_int, *const *const c_char, *const *const c_ch
 #[unsafe(naked)]
 #[unsafe(export_name = "tephrite_entry")]
 extern "C" fn entry() -> ! {
-    naked_asm!("test rdx, rdx", "jnz {}", "mov rdi, rsp", "xor ebp, ebp", "call {}", sym _start, sym start)
+    naked_asm!("test rdx, rdx", "jnz {}", "mov rdi, rsp", "sub rsp, 16", "xor ebp, ebp", "call {}", sym _start, sym start)
 }
 
-unsafe extern "C" fn start(stack: *const usize) -> ! {
+unsafe extern "C" fn start(stack: *mut usize) -> ! {
     // SAFETY: nothing else has run. Until its functions are bound, the code must be too plain to need `memcpy`.
     unsafe {
         STACK = stack;
@@ -140,17 +140,22 @@ unsafe fn set_up_thread_locals() {
     unsafe { asm!("") }
 }
 
-/// Replaces the process with the loader, running this binary with the same arguments.
+/// Replaces the process with the loader, running this binary with the same arguments. It needs no heap.
 extern "C" fn start_over() -> ! {
     // SAFETY: Linux gives the path that it started, as a C string.
-    let path = unsafe { CStr::from_ptr(auxiliary(libc::AT_EXECFN) as *const c_char) }.to_bytes_with_nul();
+    let given = unsafe { CStr::from_ptr(auxiliary(libc::AT_EXECFN) as *const c_char) }.to_bytes();
     // The loader would search for a bare name, and could take it for an option.
-    let path = [if path[0] == b'/' { &b""[..] } else { b"./" }, path].concat();
-    let (name, rest) = arguments().split_first().map_or((c"".as_ptr(), &[][..]), |(&name, rest)| (name, rest));
-    let words = [&[LOADER.as_ptr().cast(), c"--argv0".as_ptr(), name, path.as_ptr().cast()], rest, &[null()]].concat();
-    let pointers = [words[0], words.as_ptr().cast(), environment().as_ptr().cast()];
-    // SAFETY: they are a C string, and two lists of them that a null ends.
-    unsafe { system::call(libc::SYS_execve, pointers.map(|pointer| pointer as usize)) };
+    let mut path = [0_u8; libc::PATH_MAX as usize + 3];
+    path[..2].copy_from_slice(b"./");
+    path[if given[0] == b'/' { 0 } else { 2 }..][..given.len()].copy_from_slice(given);
+    let words = [LOADER.as_ptr().cast(), c"--argv0".as_ptr(), arguments()[0], path.as_ptr().cast()];
+    let environment = environment().as_ptr();
+    // SAFETY: the words replace the first argument, the count, and the two that `entry` left free before them.
+    unsafe {
+        let list = STACK.sub(2).cast::<[*const c_char; 4]>();
+        list.write(words);
+        system::call(libc::SYS_execve, [words[0] as usize, list as usize, environment as usize]);
+    }
     system::write_all(2, concat!("error: cannot start `", env!("TEPHRITE_LOADER"), "`\n").as_bytes());
     system::exit(1)
 }
