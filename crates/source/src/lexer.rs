@@ -375,7 +375,9 @@ pub(crate) fn next_directive(text: &[u8], mut at: usize, dialect: Dialect) -> Re
         }
         let (first, _) = skip_space(text, line, false);
         if matches!(text[first], b'#' | b'%')
-            && let (TokenKind::Hash, end) = scan_slowly(text, first, dialect)
+            && let (kind, end) = scan_slowly(text, first, dialect)
+            // glslc takes `##else` in a skipped group for `#else`, and published shaders rely on it.
+            && (kind == TokenKind::Hash || kind == TokenKind::HashHash && dialect == Dialect::Glsl)
         {
             return Ok(Some(end));
         }

@@ -39,3 +39,9 @@ fn stricter_rules() {
     );
     glsl().reports("#if 1\n#endif x", "main.c:2:8: error: extra tokens after `#endif`");
 }
+
+#[test]
+fn a_doubled_hash_ends_a_skipped_group() {
+    glsl().gives("#ifdef A\nno\n##else\nyes\n#endif", "yes");
+    c().gives("#ifdef A\nno\n##else\nno\n#endif\nend", "end");
+}
