@@ -186,11 +186,17 @@ impl fmt::Display for Array {
                     continue;
                 };
                 let first = (row * width + column) * lanes;
-                let numbers: Vec<_> = (first..first + lanes).map(|index| self.number(index).to_string()).collect();
-                match lanes {
-                    1 => f.write_str(&numbers[0])?,
-                    _ => write!(f, "({})", numbers.join(", "))?,
+                for lane in 0..lanes {
+                    let before = if lane > 0 {
+                        ", "
+                    } else if lanes > 1 {
+                        "("
+                    } else {
+                        ""
+                    };
+                    write!(f, "{before}{}", self.number(first + lane))?;
                 }
+                f.write_str(if lanes > 1 { ")" } else { "" })?;
             }
         }
         Ok(())

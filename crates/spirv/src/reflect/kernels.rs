@@ -198,7 +198,8 @@ pub(super) fn collect(records: Vec<Record>, reflection: &mut Reflection) {
             Record::Resource(resource) => reflection.resources.push(resource),
         }
     }
-    for kernel in kernels {
+    for (index, kernel) in kernels.iter_mut().enumerate() {
+        reflection.kernel_indexes.entry(kernel.name.clone()).or_insert(index);
         kernel.arguments.sort_by_key(|argument| argument.ordinal);
     }
 }

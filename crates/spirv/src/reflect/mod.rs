@@ -43,6 +43,8 @@ pub struct Reflection {
     pub kernels: Vec<Kernel>,
     /// What the kernels need besides their arguments.
     pub resources: Vec<Resource>,
+    /// For each name, the first of the `kernels` that has it.
+    kernel_indexes: rustc_hash::FxHashMap<String, usize>,
     types: Vec<types::SizedType>,
     /// Each scalar constant with its width.
     constants: rustc_hash::FxHashMap<crate::Id, (Constant, u32)>,
@@ -152,7 +154,9 @@ impl Reflection {
     }
 
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
-        self.kernels.iter().find(|kernel| kernel.name == name)
+        // The list is public, and may have changed.
+        let listed = self.kernel_indexes.get(name).and_then(|&index| self.kernels.get(index));
+        listed.into_iter().chain(&self.kernels).find(|kernel| kernel.name == name)
     }
 
     pub fn variables_of<'a>(&'a self, entry_point: &'a EntryPoint) -> impl Iterator<Item = &'a Variable> {

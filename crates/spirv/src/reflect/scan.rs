@@ -60,6 +60,7 @@ impl<'a> Scan<'a> {
             variables: Vec::new(),
             spec_constants: Vec::new(),
             kernels: Vec::new(),
+            kernel_indexes: FxHashMap::default(),
             resources: Vec::new(),
             types: Vec::new(),
             constants: FxHashMap::default(),
