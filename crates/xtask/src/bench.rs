@@ -104,7 +104,7 @@ fn beside_peer(tephrite: &str, programs: &[Program], scratch: &Path, runs: usize
 
 /// The geometric means of our time, the peer's and their ratio, then the same for memory.
 fn figures(rows: &[Row]) -> [String; 6] {
-    let mean = |value: fn(&Row) -> f64| (rows.iter().map(|row| value(row).ln()).sum::<f64>() / rows.len() as f64).exp();
+    let mean = |value: fn(&Row) -> f64| measure::geometric_mean(rows.iter().map(value));
     let (time, peer_time) = (mean(|row| row.ours.milliseconds), mean(|row| row.peer.milliseconds));
     let (memory, peer_memory) = (mean(|row| row.ours.megabytes), mean(|row| row.peer.megabytes));
     let others = [peer_time, peer_time / time, memory, peer_memory, peer_memory / memory];

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Result, workspace};
+use crate::{Result, manifest, workspace};
 
 const MAX_LENGTH: usize = 6000;
 
@@ -27,8 +27,9 @@ pub fn run(arguments: &[String]) -> Result {
     fs::create_dir_all(&corpus)?;
     let mut paths = Vec::new();
     for tests in ["crates", "examples", "tests"] {
-        collect(&workspace().join(tests), extensions, &mut paths)?;
+        paths.extend(manifest::files_below(&workspace().join(tests), extensions)?);
     }
+    paths.retain(|path| !path.starts_with(workspace().join("crates/opencl/library")));
     for path in paths {
         if let Some(seed) = seed(reader, &path)?.filter(|seed| seed.len() <= MAX_LENGTH) {
             fs::write(corpus.join(path.strip_prefix(workspace())?.to_string_lossy().replace(['/', '\\'], "-")), seed)?;
@@ -56,18 +57,6 @@ fn build() -> Result<PathBuf> {
         return Err("the fuzzer did not build".into());
     }
     Ok(folder.join(host).join("debug/tephrite-fuzz"))
-}
-
-fn collect(folder: &Path, extensions: &str, paths: &mut Vec<PathBuf>) -> Result {
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() && !path.ends_with("library") && !path.ends_with("target") {
-            collect(&path, extensions, paths)?;
-        } else if path.extension().is_some_and(|extension| extensions.split(' ').any(|known| extension == known)) {
-            paths.push(path);
-        }
-    }
-    Ok(())
 }
 
 /// A test as an input of the fuzzer, which can include no files.

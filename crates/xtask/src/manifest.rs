@@ -70,3 +70,20 @@ pub fn read(manifest: &Path, sources: &Path) -> Result<Vec<Program>> {
     };
     text.lines().skip(1).filter(|line| !line.is_empty()).map(program).collect()
 }
+
+/// The files below a folder that end in one of the `extensions`, in order. Folders named `target` are left out.
+pub fn files_below(folder: &Path, extensions: &str) -> Result<Vec<PathBuf>> {
+    let (mut paths, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in std::fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() && !path.ends_with("target") {
+                folders.push(path);
+            } else if path.extension().is_some_and(|extension| extensions.split(' ').any(|known| extension == known)) {
+                paths.push(path);
+            }
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}

@@ -45,3 +45,8 @@ pub fn side_by_side<const N: usize>(mut commands: [Command; N], runs: usize) -> 
         samples[runs / 2]
     }))
 }
+
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}

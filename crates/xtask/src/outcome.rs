@@ -13,7 +13,7 @@ pub enum Outcome {
     Broken(String),
 }
 
-pub fn command(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Command {
+fn command(compiler: &[&str], program: &Program, extra: &[&str], output: &Path) -> Command {
     let mut command = Command::new(compiler[0]);
     command.args(&compiler[1..]).args(&program.flags).args(extra).arg(&program.path).arg("-o").arg(output);
     command

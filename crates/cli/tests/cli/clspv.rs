@@ -73,7 +73,7 @@ fn private_variables_start_as_zero() {
     let source = "kernel void k(global int *v, int n) { int sum, a[64]; a[n] = 5; sum += a[n + 1] + 7; *v = sum; }";
     let folder = Folder::with(&[("k.cl", source)]);
     folder.ok("clspv -w k.cl -cl-kernel-arg-info");
-    assert!(folder.shell_ok("tephrite run a.spv --global 1 v=0 n=3").contains('7'));
+    assert_eq!(folder.shell_ok("tephrite run a.spv --global 1 v=0 n=3"), "v = 7\n");
     let assembly = |flags| folder.shell_ok(&format!("tephrite clspv -w k.cl {flags} -o - | tephrite dis -")).len();
     assert!(assembly("-no-zero-allocas") < assembly(""));
 }

@@ -55,13 +55,9 @@ fn seeded_soup() {
     let fragments: Vec<_> = "\n#define a |\n#define f(x,...) |\n#define g(x) |\n#if |\n#ifdef |\n#else|\n#endif|\n#elif |\n#line |\
         \n#include |\n#pragma |\n#undef |\n#version |\n#|\n|\n| | |a|a|f(|g(|x|x|(|)|)|)|,|#|##|\"h\"|\"|'|/*|*/|//|\\\n|\\|1|.|+|<|>|%:|\
         é|__VA_ARGS__|__VA_OPT__(|_Pragma(|defined|__has_include(|__has_attribute(|__LINE__|TWICE(|once|unroll |?|:".split('|').collect();
-    let mut state = 1_u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = fastrand::Rng::with_seed(1);
     for round in 0..20_000 {
-        let source: String = (0..below(24)).map(|_| fragments[below(fragments.len())]).collect();
+        let source: String = (0..random.u32(..24)).map(|_| fragments[random.usize(..fragments.len())]).collect();
         let case = Case { is_glsl: round % 4 == 0, files: &[("h", "#ifndef a\nf(\n#endif")], ..c() };
         let (text, reports) = case.with(&source, |preprocessor| preprocessor.print(false));
         reports.iter().for_each(|report| assert!(report.to_string().starts_with(report.severity.name())));

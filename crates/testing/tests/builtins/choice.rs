@@ -4,8 +4,6 @@ use std::process::Command;
 
 use tephrite_testing::{Build, Driver, Rig};
 
-use crate::numbers::Random;
-
 const VALUES: &[&str] = &[
     "bool", "char", "uchar", "short", "int", "uint", "long", "half", "float", "double", "int4", "uint4", "float4",
     "double4",
@@ -38,11 +36,10 @@ const TRIES: usize = 40;
 const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef struct { int member; } Other;\n";
 
 fn calls() -> Vec<String> {
-    let (mut random, mut calls) = (Random(0x5eed), Vec::new());
+    let (mut random, mut calls) = (fastrand::Rng::with_seed(0x5eed), Vec::new());
     for &(names, parameters) in CALLS {
         for name in names.split(' ').flat_map(|name| [name; TRIES]) {
-            let argument =
-                |types: &&[&str]| format!("*({} global *)in", types[random.below(types.len() as u64) as usize]);
+            let argument = |types: &&[&str]| format!("*({} global *)in", types[random.usize(..types.len())]);
             calls.push(format!("{name}({})", Vec::from_iter(parameters.iter().map(argument)).join(", ")));
         }
     }

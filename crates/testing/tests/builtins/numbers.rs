@@ -90,34 +90,18 @@ impl Scalar {
 
     /// A value with long runs of equal bits, which is where carries, ties and limits are. Most floats are of a size
     /// that integers and halves can hold.
-    pub fn sample(self, random: &mut Random) -> u64 {
+    pub fn sample(self, random: &mut fastrand::Rng) -> u64 {
         let width = u64::from(self.bits);
-        let mut bits = [0, 0, random.next() >> random.below(64), random.next()][random.below(4) as usize];
-        for _ in 0..random.below(4) {
-            bits ^= u64::MAX >> (63 - random.below(width));
+        let mut bits = [0, 0, random.u64(..) >> random.u64(..64), random.u64(..)][random.u64(..4) as usize];
+        for _ in 0..random.u64(..4) {
+            bits ^= u64::MAX >> (63 - random.u64(..width));
         }
-        bits = self.wrap(if random.below(4) == 0 { !bits } else { bits }.into());
-        if self.bits > 16 && self.is_float() && random.below(4) != 0 {
+        bits = self.wrap(if random.u64(..4) == 0 { !bits } else { bits }.into());
+        if self.bits > 16 && self.is_float() && random.u64(..4) != 0 {
             let one = self.infinity() >> 1 & self.infinity();
-            let exponent = one + (random.below(94) << self.fraction_bits()) - (28 << self.fraction_bits());
+            let exponent = one + (random.u64(..94) << self.fraction_bits()) - (28 << self.fraction_bits());
             bits = bits & !self.infinity() | exponent;
         }
         bits
-    }
-}
-
-/// Xorshift.
-pub struct Random(pub u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        self.0
-    }
-
-    pub fn below(&mut self, end: u64) -> u64 {
-        (self.next() >> 16) % end
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use tephrite_run::{Argument, Buffer, Program, Range};
 use tephrite_testing::{Build, Driver, Rig, validate};
 
-use crate::numbers::{DOUBLE, Random, Scalar};
+use crate::numbers::{DOUBLE, Scalar};
 
 const ROWS: usize = 2048;
 
@@ -27,7 +27,7 @@ pub fn case(
 
 /// Checks each case on operands of one type.
 pub fn check(rig: &Rig, operand: Scalar, declarations: &str, cases: &[Case]) {
-    let mut random = Random(0x5eed);
+    let mut random = fastrand::Rng::with_seed(0x5eed);
     let rows: Vec<[u64; 3]> = (0..ROWS).map(|_| [(); 3].map(|()| operand.sample(&mut random))).collect();
     let mut failures = Vec::new();
     for driver in Driver::ALL {

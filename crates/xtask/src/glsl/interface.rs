@@ -7,17 +7,13 @@ use tephrite_spirv::grammar::Kind;
 use tephrite_spirv::reflect::{ArrayLength, Decorations, Reflection, Type, TypeId};
 use tephrite_spirv::{decoration, execution_mode, storage_class};
 
-fn name(kind: Kind, value: u32) -> &'static str {
-    kind.table().name_of(value).unwrap_or("?")
-}
-
 fn decorations(all: &Decorations) -> String {
     // These only promise or permit something about the code inside.
     let matters = |kind| !matches!(kind, decoration::RelaxedPrecision | decoration::NonUniform);
     let describe = |&(kind, operand): &(u32, Option<u32>)| match (kind, operand) {
-        (decoration::BuiltIn, Some(built_in)) => format!(" {}", name(Kind::BuiltIn, built_in)),
-        (_, Some(operand)) => format!(" {}={operand}", name(Kind::Decoration, kind)),
-        (_, None) => format!(" {}", name(Kind::Decoration, kind)),
+        (decoration::BuiltIn, Some(built_in)) => format!(" {}", Kind::BuiltIn.name_of(built_in)),
+        (_, Some(operand)) => format!(" {}={operand}", Kind::Decoration.name_of(kind)),
+        (_, None) => format!(" {}", Kind::Decoration.name_of(kind)),
     };
     all.0.iter().filter(|it| matters(it.0)).map(describe).collect::<BTreeSet<_>>().into_iter().collect()
 }
@@ -64,7 +60,7 @@ pub fn lines(module: &Reflection) -> BTreeSet<String> {
         lines.insert(format!(
             "entry {} {} size {size:?}",
             entry.name,
-            name(Kind::ExecutionModel, entry.execution_model)
+            Kind::ExecutionModel.name_of(entry.execution_model)
         ));
         for mode in
             entry.modes.iter().filter(|it| !matches!(it.mode, execution_mode::LocalSize | execution_mode::LocalSizeId))
@@ -73,12 +69,12 @@ pub fn lines(module: &Reflection) -> BTreeSet<String> {
                 execution_mode::OpacityMicromapIdKHR => format!("{:?}", module.constant(operand)),
                 _ => operand.to_string(),
             });
-            lines.insert(format!("mode {} {:?}", name(Kind::ExecutionMode, mode.mode), operands.collect::<Vec<_>>()));
+            lines.insert(format!("mode {} {:?}", Kind::ExecutionMode.name_of(mode.mode), operands.collect::<Vec<_>>()));
         }
     }
     let is_internal = |class| matches!(class, storage_class::Private | storage_class::Workgroup);
     for variable in module.variables.iter().filter(|variable| !is_internal(variable.storage_class)) {
-        let path = format!("{} {}", name(Kind::StorageClass, variable.storage_class), variable.name);
+        let path = format!("{} {}", Kind::StorageClass.name_of(variable.storage_class), variable.name);
         let line = format!("{path}{}", decorations(&variable.decorations));
         describe(module, line, &path, variable.ty, &mut Vec::new(), &mut lines);
     }

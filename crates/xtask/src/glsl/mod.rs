@@ -10,6 +10,7 @@ use std::process::Command;
 
 use crate::Result;
 use crate::manifest::{self, Program};
+use crate::measure::geometric_mean;
 use crate::outcome::{Outcome, compile};
 
 pub const STAGES: &str = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall";
@@ -57,10 +58,6 @@ fn instruction_count(module: &[u32]) -> Result<f64> {
     Ok(instructions.iter().filter(|instruction| !is_debug(instruction.opcode)).count() as f64)
 }
 
-fn geometric_mean(ratios: &[f64]) -> f64 {
-    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
-}
-
 fn programs(arguments: &[String]) -> Result<Vec<Program>> {
     let [manifest, sources, filter @ ..] = arguments else { return Err("expected MANIFEST SOURCES".into()) };
     let mut programs = manifest::read(manifest.as_ref(), sources.as_ref())?;
@@ -93,7 +90,7 @@ pub fn compare(arguments: &[String]) -> Result {
     sizes.sort_by(|a, b| (b.0 / b.1).total_cmp(&(a.0 / a.1)));
     let larger: Vec<_> = sizes.iter().filter(|size| size.0 > 1.1 * size.1).collect();
     larger.iter().take(20).for_each(|(ours, theirs, id)| println!("{id}: {ours} instructions against {theirs}"));
-    let mean = geometric_mean(&sizes.iter().map(|size| size.0 / size.1).collect::<Vec<_>>());
+    let mean = geometric_mean(sizes.iter().map(|size| size.0 / size.1));
     println!("{} shaders: {valid} valid with and without -O, {equal} with glslc's interface", programs.len());
     println!(
         "instructions with -O: {mean:.3} of glslc's (geometric mean of {}); {} over 1.1",
@@ -105,18 +102,9 @@ pub fn compare(arguments: &[String]) -> Result {
 
 pub fn verdicts(arguments: &[String]) -> Result {
     let [tephrite, folder, flags @ ..] = arguments else { return Err("expected TEPHRITE FOLDER".into()) };
-    let (mut paths, mut folders) = (Vec::new(), vec![PathBuf::from(folder)]);
-    while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(folder)? {
-            let path = entry?.path();
-            if path.is_dir() { &mut folders } else { &mut paths }.push(path);
-        }
-    }
-    paths.retain(|path| path.extension().is_some_and(|extension| STAGES.split(' ').any(|stage| extension == stage)));
-    paths.sort();
     let scratch = tempfile::tempdir()?;
     let [mut refusals, mut also_refused, mut modules, mut also_compiled, mut equal, mut broken] = [0; 6];
-    for path in paths {
+    for path in manifest::files_below(folder.as_ref(), STAGES)? {
         let id = path.strip_prefix(folder)?.to_string_lossy().into_owned();
         let program = Program::of_file(id, path, flags.to_vec());
         if program.id.contains("hlsl") {
