@@ -200,7 +200,7 @@ impl SmallSet {
     }
 
     #[inline]
-    pub(crate) fn contains(self, number: usize) -> bool {
+    fn contains(self, number: usize) -> bool {
         self.0[number / 64] >> (number % 64) & 1 != 0
     }
 
@@ -235,6 +235,11 @@ impl Body {
     #[inline]
     pub fn may_have(&self, op: Op) -> bool {
         self.ops.contains(op as usize)
+    }
+
+    /// False only if no instruction gives a number of this type, or a vector of up to four.
+    pub fn may_give(&self, scalar: Type) -> bool {
+        (1..=4).any(|lanes| self.types.contains(scalar.with_lanes(lanes).index()))
     }
 
     #[inline]

@@ -25,7 +25,7 @@ pub const CHECK_PREFIX: &str = "check failed: ";
 pub fn compile(module: &mut Module, options: &Options, observer: &mut dyn Observer) -> Result<Vec<u32>, Error> {
     debug_assert_eq!(tephrite_ir::verify(module), Ok(()), "as the front end made it");
     let interface = kernel::Interface::wrap(module, options)?;
-    tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimize && !options.debug_info })?;
+    tephrite_ir::optimize(module, &OptimizeOptions { enabled: options.optimizes() })?;
     let [int8, int16, int64, float16] =
         [Feature::Int8, Feature::Int16, Feature::Int64, Feature::Float16].map(|feature| options.target.has(feature));
     let native = NativeTypes { int8, int16, int64, float16 };

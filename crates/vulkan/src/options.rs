@@ -46,6 +46,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub(crate) fn optimizes(&self) -> bool {
+        self.optimize && !self.debug_info
+    }
+
     /// A kernel cannot ask for the length of a uniform buffer, which bounds checks need.
     pub(crate) fn has_uniform_constants(&self) -> bool {
         self.uniform_constant_arguments && !self.check_bounds

@@ -44,7 +44,7 @@ pub(super) fn choose(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Ob
     let mut loops = vec![Loop::default(); body.constructs.len()];
     for (it, construct) in loops.iter_mut().zip(&body.constructs).filter(|(_, it)| !it.continues.is_empty()) {
         it.tests = exit_tests(body, liveness, construct);
-        it.reads_bytes = body.types.contains(Type::U8.index()) && reads_bytes(pool, body, liveness, construct);
+        it.reads_bytes = body.may_give(Type::U8) && reads_bytes(pool, body, liveness, construct);
     }
     let mut needs = needs_of_arrays(pool, body, &loops, objects);
     needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);

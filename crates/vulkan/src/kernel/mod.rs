@@ -99,6 +99,7 @@ impl Interface {
             kernel.writes_aliases = (0..kernel.parameters.len()).any(writes_alias);
             kernel.demands = demands;
         }
+        self.plan_saved_ids(module);
         self.plan_spec_constants(b, module)?;
         self.plan_push_constants(b, roots)
     }

@@ -2,12 +2,20 @@
 //!
 //! A host runs a non-uniform range as several uniform regions, so there the device's built-ins describe the region,
 //! and push constants the whole.
+//!
+//! lavapipe derives the local ids by eight divisions, and its LLVM repeats those after each barrier sooner than save
+//! their results. It does save the result of an `Fma`, so in a kernel with barriers the ids pass through one that
+//! changes nothing. That takes a quarter off such a kernel's time there, and costs a GPU three instructions for each id.
 
-use tephrite_ir::{Builder, Decoration, Error, Flags, Global, GlobalKind, Location, Op, Query, Type, Value};
-use tephrite_spirv::{built_in, decoration, storage_class};
+use tephrite_ir::{
+    Builder, Decoration, Error, Flags, FloatControls, Global, GlobalKind, Intrinsic, Location, Module, Op, Query, Type,
+    Value,
+};
+use tephrite_spirv::{built_in, decoration, glsl_std_450, storage_class};
 
 use super::Interface;
 use super::push::ModuleConstant;
+use crate::pointers::Demands;
 
 impl Interface {
     pub fn work_item(
@@ -43,12 +51,7 @@ impl Interface {
         let pushed = self.pushed_for(query).map(|constant| self.module_word(b, entry, constant, axis));
         let offset = self.spec_constants.global_offset.map_or(Value::ZERO, |offset| offset[axis as usize].value);
         let local_size = self.kernel(entry).local_size[axis as usize];
-        let mut device = |number| {
-            let (variable, axis) = (self.built_in(b, number, Type::U32.with_lanes(3)), b.u32(axis));
-            let ty = b.pointer_type(storage_class::Input, Type::U32);
-            let lane = b.emit(Op::Access, ty, &[variable, axis]);
-            b.emit_with(Op::Load, Type::U32, 0, Flags::INVARIANT, &[lane])
-        };
+        let mut device = |number| self.device_value(b, entry, number, axis);
         let (op, left, right) = match (query, pushed) {
             (Query::GlobalId, _) => (Op::IAdd, device(built_in::GlobalInvocationId), pushed.unwrap_or(offset)),
             (Query::GroupId, _) => (Op::IAdd, device(built_in::WorkgroupId), pushed.unwrap_or(Value::ZERO)),
@@ -60,6 +63,45 @@ impl Interface {
             _ => return local_size,
         };
         b.binary(op, left, right)
+    }
+
+    /// One lane of a built-in vector.
+    fn device_value(&mut self, b: &mut Builder, entry: usize, number: u32, axis: u32) -> Value {
+        let (saves_ids, size) =
+            (self.saves_ids(self.kernel(entry).demands), self.kernel(entry).local_size[axis as usize]);
+        if saves_ids && number == built_in::GlobalInvocationId {
+            let [group, id] = [built_in::WorkgroupId, built_in::LocalInvocationId]
+                .map(|part| self.device_value(b, entry, part, axis));
+            let first = b.binary(Op::IMul, group, size);
+            return b.binary(Op::IAdd, first, id);
+        }
+        let (variable, axis) = (self.built_in(b, number, Type::U32.with_lanes(3)), b.u32(axis));
+        let ty = b.pointer_type(storage_class::Input, Type::U32);
+        let lane = b.emit(Op::Access, ty, &[variable, axis]);
+        let value = b.emit_with(Op::Load, Type::U32, 0, Flags::INVARIANT, &[lane]);
+        if saves_ids && number == built_in::LocalInvocationId { through_fma(b, value, size) } else { value }
+    }
+
+    fn saves_ids(&self, demands: Demands) -> bool {
+        let asks = [Query::LocalId, Query::GlobalId].into_iter().any(|query| demands.includes(Demands::query(query)));
+        asks && demands.includes(Demands::BARRIERS) && self.options.optimizes()
+    }
+
+    /// For the start of an entry function, so that the ids to be saved are computed before any barrier or loop.
+    pub fn read_saved_ids(&mut self, b: &mut Builder, entry: usize) {
+        if self.kernels[entry].as_ref().is_some_and(|kernel| kernel.is_compute && self.saves_ids(kernel.demands)) {
+            (0..3).for_each(|axis| _ = self.device_value(b, entry, built_in::LocalInvocationId, axis));
+        }
+    }
+
+    /// Keeps the `Fma` of saved ids from making a program without floats ask for their modes.
+    pub(super) fn plan_saved_ids(&self, module: &mut Module) {
+        let has_floats = |ty| module.functions.iter().any(|function| function.body.may_give(ty));
+        if self.kernels().any(|(_, kernel)| self.saves_ids(kernel.demands))
+            && ![Type::F32, Type::F64, Type::F16].into_iter().any(has_floats)
+        {
+            module.float_controls = FloatControls::default();
+        }
     }
 
     /// The push constant that a query needs, if any.
@@ -94,4 +136,22 @@ impl Interface {
     pub(super) fn uses_subgroups(&self) -> bool {
         self.built_ins.iter().any(|known| known.0 >= built_in::SubgroupSize)
     }
+}
+
+/// The same local id. It is the fraction of 2^24 + 2 * id, which no step rounds, and the mask tells drivers its range.
+fn through_fma(b: &mut Builder, id: Value, size: Value) -> Value {
+    let mask = match size.small() {
+        Some(size) => b.u32(size.next_power_of_two() - 1),
+        None => {
+            let (doubled, one) = (b.binary_with(Op::Shl, size, 1), b.u32(1));
+            let odd = b.binary_with(Op::ISub, doubled, 1);
+            let bits = b.intrinsic(Intrinsic::glsl(glsl_std_450::FindUMsb as u16), Type::U32, &[odd]);
+            let power = b.binary(Op::Shl, one, bits);
+            b.binary_with(Op::ISub, power, 1)
+        }
+    };
+    let operands = [b.emit(Op::SToF, Type::F32, &[id]), b.f32(2.0), b.f32(16_777_216.0)];
+    let sum = b.emit_with(Op::Fma, Type::F32, 0, Flags::PRECISE, &operands);
+    let bits = b.bitcast(Type::U32, sum);
+    b.binary(Op::And, bits, mask)
 }

@@ -38,6 +38,7 @@ impl Demands {
     pub const FENCES: Demands = Demands(1 << 30);
     pub const HOST_CONSTANTS: Demands = Demands(1 << 29);
     const FLAT_SPACE: Demands = Demands(1 << 28);
+    pub const BARRIERS: Demands = Demands(1 << 27);
 
     pub const fn query(query: Query) -> Demands {
         Demands(1 << query as u32)
@@ -53,7 +54,7 @@ impl Demands {
 
     /// Whether the function's code depends on which kernel calls it.
     pub(super) fn differ_by_kernel(self) -> bool {
-        self.0 & !Self::FENCES.0 != 0
+        self.0 & !(Self::FENCES.0 | Self::BARRIERS.0) != 0
     }
 }
 
@@ -329,6 +330,9 @@ impl Analyser<'_> {
                 }
             }
             Op::Barrier | Op::Fence => {
+                if instruction.op == Op::Barrier {
+                    self.facts.demands.add(Demands::BARRIERS);
+                }
                 let global = memory_semantics::UniformMemory | memory_semantics::ImageMemory;
                 if args[args.len() - 1].small().is_none_or(|semantics| semantics & global != 0) {
                     self.facts.demands.add(Demands::FENCES);

@@ -20,12 +20,15 @@ use super::usage::granule;
 use super::{Origin, Root, RootId, Usage};
 
 impl Program<'_> {
-    pub(super) fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape) -> Function {
+    pub(super) fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape, is_entry: bool) -> Function {
         self.current_entry = shape.entry;
         let body = &old.body;
         let parameters = self.receive(b, old, shape);
         let types = b.body().instructions.iter().map(|parameter| parameter.ty).collect();
         let id = shape.function.0 as usize;
+        if let Some(entry) = shape.entry.filter(|_| is_entry) {
+            self.interface.read_saved_ids(b, entry);
+        }
         let liveness = std::mem::take(&mut self.analysis.facts[id].liveness);
         let null_tests = self.options.physical_addressing.then(|| NullTests::of(body, b.zero(Type::ADDRESS)));
         let mut frame = Frame {
@@ -275,7 +278,7 @@ impl Frame<'_, '_> {
         let may_share = granule(b.size_of(access.ty), access.align) < 4
             && program.class(root) == storage_class::StorageBuffer
             && !program.roots[root].usage.has(Usage::WRITTEN | Usage::VOLATILE)
-            && program.options.optimize
+            && program.options.optimizes()
             && !program.options.check_bounds;
         let (position, code) = (load.index().filter(|_| may_share)?, (&b.pool, self.old, self.liveness));
         let place = self.neighbours.find(code, position, pointer.offset, program.is_invariant(root))?;
