@@ -11,9 +11,9 @@ use tephrite_run::{Settings, Vulkan};
 
 use crate::Result;
 
-const COUNTS: [&str; 5] = ["Instructions", "VGPRs", "SGPRs", "Spilled VGPRs", "Scratch size"];
+const COUNTS: [&str; 4] = ["Instructions", "VGPRs", "Spilled VGPRs", "Scratch size"];
 /// The counts that are never zero, and so have a geometric mean.
-const RATIOS: usize = 3;
+const RATIOS: usize = 2;
 const WORK_GROUP_SIZE: [u32; 3] = [64, 1, 1];
 
 type Counts = [u32; COUNTS.len()];

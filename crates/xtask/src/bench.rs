@@ -140,8 +140,10 @@ pub fn radv(arguments: &[String]) -> Result {
         let input = program.file(folder.as_ref())?;
         let module = |compiler| Path::new(folder).join(format!("{}.{compiler}.spv", program.id.replace('/', "_")));
         let (ours, theirs) = (module("tephrite"), module("clspv"));
-        // As clspv does: constant memory is in storage buffers, and arguments are taken to be distinct.
-        let before = "compile --distinct-arguments --constant-buffer-from 0 --constant-arguments storage";
+        // As clspv does: constant memory is in storage buffers, arguments are taken to be distinct, and dot
+        // products are instructions.
+        let before = "compile --distinct-arguments --constant-buffer-from 0 --constant-arguments storage \
+                      --enable dot-product";
         measure::once(&mut command(&command_line(tephrite, before, program, "", &input, &ours)))?;
         let mut attempts =
             CLSPV_ATTEMPTS.iter().map(|it| command_line("clspv", CLSPV_FLAGS, program, it, &input, &theirs));
