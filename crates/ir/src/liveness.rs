@@ -53,11 +53,12 @@ impl Liveness {
             let instruction = &body.instructions[index];
             if !instruction.op.is_structure() {
                 // The common case, in which nothing lies behind the sweep.
-                for used in body.args(instruction).iter().map(|arg| arg.0).chain([self.parents[index]]) {
-                    if let Some(live) = self.live.get_mut(used as usize) {
-                        *live = true;
-                    }
-                }
+                // What is no instruction marks this one again, which needs no branch.
+                let live = &mut self.live[..];
+                let mut mark =
+                    |used: u32| live[if (used as usize) < live.len() { used as usize } else { index }] = true;
+                mark(self.parents[index]);
+                body.args(instruction).iter().for_each(|arg| mark(arg.0));
             } else {
                 self.visit(body, index, index as u32);
                 while let Some(behind) = self.pending.pop() {

@@ -56,7 +56,8 @@ pub struct Builder {
     parameter_count: u32,
     /// The position after the last instruction that may write memory, or that opens a loop which may.
     memory_unchanged_since: u32,
-    buckets: Vec<u32>,
+    /// A hash and a position. Comparing the hash first spares most misses a branch that cannot be predicted.
+    buckets: Box<[[u32; 2]; 1 << BUCKET_BITS]>,
     /// The available instructions, in order, so that closing an arm can withdraw its own.
     available: Vec<u32>,
     control: control::Control,
@@ -88,7 +89,7 @@ impl Builder {
             reachable: true,
             parameter_count: 0,
             memory_unchanged_since: 0,
-            buckets: vec![0; 1 << BUCKET_BITS],
+            buckets: vec![[0; 2]; 1 << BUCKET_BITS].try_into().expect("it has that length"),
             available: Vec::new(),
             control: Default::default(),
             variables: Default::default(),
@@ -199,9 +200,11 @@ impl Builder {
     fn numbered(&mut self, op: Op, ty: Type, immediate: u32, flags: Flags, args: &[Value], since: u32) -> Value {
         let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x9E37_79B1);
         let seed = mix(mix(op as u32, ty.index() as u32), immediate);
-        let bucket = (args.iter().fold(seed, |hash, arg| mix(hash, arg.0)) >> (32 - BUCKET_BITS)) as usize;
-        let candidate = self.buckets[bucket];
-        if let Some(twin) = self.body.instructions.get(candidate as usize)
+        let hash = args.iter().fold(seed, |hash, arg| mix(hash, arg.0));
+        let bucket = (hash >> (32 - BUCKET_BITS)) as usize;
+        let [candidate_hash, candidate] = self.buckets[bucket];
+        if candidate_hash == hash
+            && let Some(twin) = self.body.instructions.get(candidate as usize)
             && twin.available
             && candidate >= since
             && (twin.op, twin.ty, twin.immediate, twin.flags) == (op, ty, immediate, flags)
@@ -210,7 +213,7 @@ impl Builder {
             return Value(candidate);
         }
         let value = self.push(op, ty, immediate, flags, args);
-        self.buckets[bucket] = value.0;
+        self.buckets[bucket] = [hash, value.0];
         self.make_available(value);
         value
     }

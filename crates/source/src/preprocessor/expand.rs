@@ -7,8 +7,8 @@
 use std::mem;
 use std::ops::Range;
 
-use super::Preprocessor;
 use super::define::{Binding, Body, Form, parameter_bit, slot};
+use super::{Preprocessor, Stream, is_plain};
 use crate::lexer::{self, TERMINATOR};
 use crate::limits::{MAX_EXPANDED_TOKENS, MAX_NESTING};
 use crate::{Name, Pos, Token, TokenKind};
@@ -113,7 +113,16 @@ impl Preprocessor<'_> {
         let first_token = self.argument_tokens.len();
         let (mut start, mut count, mut depth, mut may_hold_macros) = (first_token, 0, 0_usize, false);
         loop {
-            let mut token = self.next_unexpanded();
+            // It moves whole, and is changed where it is kept: reading a token that was written in parts stalls.
+            match self.stream.pending[..] {
+                [ref rest @ .., ref token] if token.kind < TokenKind::Hash => {
+                    self.argument_tokens.push(*token);
+                    self.stream.pending.truncate(rest.len());
+                }
+                _ => self.take_argument_token(),
+            }
+            let last = self.argument_tokens.len() - 1;
+            let token = &mut self.argument_tokens[last];
             match token.kind {
                 TokenKind::Identifier => {
                     let binding = self.stream.bindings.get(Name(token.data));
@@ -127,25 +136,24 @@ impl Preprocessor<'_> {
                 TokenKind::LeftParen => depth += 1,
                 TokenKind::RightParen if depth > 0 => depth -= 1,
                 TokenKind::Comma if depth > 0 || count + 1 == most => {}
-                TokenKind::Comma | TokenKind::RightParen => {
-                    let written = start..self.argument_tokens.len();
+                kind @ (TokenKind::Comma | TokenKind::RightParen) => {
+                    self.argument_tokens.truncate(last);
+                    let written = start..last;
                     (start, count) = (written.end, count + 1);
                     let may_hold_macros = mem::take(&mut may_hold_macros);
                     self.arguments.push(Argument { expanded: written.clone(), written, may_hold_macros });
-                    if token.kind == TokenKind::RightParen {
+                    if kind == TokenKind::RightParen {
                         break;
                     }
-                    continue;
                 }
                 TokenKind::End => {
-                    self.restore_end(token);
+                    self.restore_end(self.argument_tokens[last]);
                     let name = self.context.describe(call.name);
                     self.error(call.name.pos, format!("the arguments of the macro {name} have no closing `)`"));
                     return false;
                 }
                 _ => {}
             }
-            self.argument_tokens.push(token);
         }
         let is_empty = count == 1 && start == first_token;
         call.omits_variadic = call.body.is_variadic && (count + 1 == wanted || is_empty && wanted == 1);
@@ -156,6 +164,12 @@ impl Preprocessor<'_> {
             return false;
         }
         self.spend(start - first_token, call.name.pos)
+    }
+
+    #[inline(never)]
+    fn take_argument_token(&mut self) {
+        let token = self.next_unexpanded();
+        self.argument_tokens.push(token);
     }
 
     #[cold]
@@ -199,6 +213,11 @@ impl Preprocessor<'_> {
             self.stream.pending.extend(self.argument_tokens[range].iter().rev());
             self.nesting += 1;
             loop {
+                let Stream { pending, bindings, .. } = &mut self.stream;
+                let plain = pending.iter().rev().take_while(|token| is_plain(bindings, token.kind, token.data)).count();
+                let rest = pending.len() - plain;
+                self.argument_tokens.extend(pending[rest..].iter().rev());
+                pending.truncate(rest);
                 let token = self.next_expanded();
                 if token.kind == TokenKind::End {
                     break;

@@ -233,17 +233,15 @@ impl<'a> Preprocessor<'a> {
     fn read_run(&mut self) {
         self.run.tokens[0] = self.next_expanded();
         let Stream { reader, pending, bindings, .. } = &mut self.stream;
-        let is_plain = |kind, data| match kind {
-            TokenKind::Identifier => bindings.get(Name(data)) == Binding::NONE,
-            _ => kind < TokenKind::Hash,
-        };
         let (tokens, mut length) = (&mut self.run.tokens, 1);
-        while length < RUN_TOKENS
-            && let Some(token) = pending.pop_if(|token| is_plain(token.kind, token.data))
-        {
-            tokens[length] = token;
+        for (place, token) in tokens[1..].iter_mut().zip(pending.iter().rev()) {
+            if !is_plain(bindings, token.kind, token.data) {
+                break;
+            }
+            *place = *token;
             length += 1;
         }
+        pending.truncate(pending.len() + 1 - length);
         if pending.is_empty() {
             let Context { sources, names, .. } = &mut *self.context;
             let (text, mut cursor) = (&sources.text[..reader.limit], reader.cursor);
@@ -255,7 +253,7 @@ impl<'a> Preprocessor<'a> {
                 }
                 cursor = end;
                 tokens[length] = token_at(text, names, kind, flags, start..end);
-                if !is_plain(kind, tokens[length].data) {
+                if !is_plain(bindings, kind, tokens[length].data) {
                     pending.push(tokens[length]);
                     break;
                 }
@@ -440,6 +438,15 @@ impl<'a> Preprocessor<'a> {
         self.stream.suspended.clear();
         self.stream.conditionals.clear();
         self.stream.reader.cursor = self.stream.reader.limit - 1;
+    }
+}
+
+/// Whether a token stands for itself.
+#[inline(always)]
+fn is_plain(bindings: &NameMap<Binding>, kind: TokenKind, data: u32) -> bool {
+    match kind {
+        TokenKind::Identifier => bindings.get(Name(data)) == Binding::NONE,
+        _ => kind < TokenKind::Hash,
     }
 }
 

@@ -67,11 +67,11 @@ impl Interface {
         bindings: &[Bindings],
         shared: &[(RootId, Binding)],
     ) -> Reflection {
-        let mut out = Reflection::default();
+        let (mut out, prints) = (Reflection::default(), self.any_demands(Demands::PRINTS));
         for ((entry, kernel), bindings) in self.kernels().zip(bindings).filter(|((_, kernel), _)| kernel.is_compute) {
             let entry = &module.entry_points[entry];
             let attributes = entry.kernel.as_ref().map(|kernel| kernel.attributes.clone()).unwrap_or_default();
-            let (count, prints) = (kernel.parameters.len() as u32, self.any_demands(Demands::PRINTS));
+            let count = kernel.parameters.len() as u32;
             let (function, name) = (Operand::Function(entry.function), Text(kernel.name.clone()));
             let record = out.add(r::Kernel, [function, name, Number(count), Number(prints.into()), Text(attributes)]);
             self.reflect_kernel(&mut out, record, kernel, bindings);
