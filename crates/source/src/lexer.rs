@@ -263,7 +263,9 @@ fn scan_unusual(text: &[u8], start: usize, mut at: usize, dialect: Dialect) -> (
         [b'$', ..] => Some(1),
         [b'\\', letter @ (b'u' | b'U'), ..] => {
             let length = if letter == b'u' { 6 } else { 10 };
-            text.get(at + 2..at + length)?.iter().all(u8::is_ascii_hexdigit).then_some(length)
+            let mut digits = text.get(at + 2..at + length)?.iter().map(|&digit| char::from(digit).to_digit(16));
+            let code = digits.try_fold(0, |code, digit| Some(code << 4 | digit?))?;
+            char::from_u32(code).filter(|_| code > 0xa0).map(|_| length)
         }
         _ => character_at(at).filter(|character| character.is_alphanumeric()).map(char::len_utf8),
     };

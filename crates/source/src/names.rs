@@ -1,6 +1,7 @@
 //! Interned identifiers, and dense tables indexed by them.
 
 use crate::WordTable;
+use crate::literal::parse_string;
 
 /// An identifier. The words of the language's vocabulary come first, in its order; others follow densely.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,6 +92,9 @@ impl Names {
         let Ok(text) = str::from_utf8(bytes) else {
             return self.intern(&String::from_utf8_lossy(bytes));
         };
+        if let Some(letters) = text.contains('\\').then(|| with_universal_names_replaced(text)).flatten() {
+            return self.intern_bytes(&letters);
+        }
         let name = self.vocabulary.find(text).unwrap_or_else(|| {
             self.bounds.push([0; 2]);
             self.bounds.len() - 1
@@ -116,6 +120,14 @@ impl Names {
         }
         self.slots[index & mask] = slot;
     }
+}
+
+/// `caf\u00e9` is the name `café` (C99 6.4.2.1).
+#[cold]
+fn with_universal_names_replaced(name: &str) -> Option<Vec<u8>> {
+    let mut letters = Vec::new();
+    parse_string(format!("\"{name}\"").as_bytes(), &mut letters).ok()?;
+    (!letters.contains(&b'\\')).then_some(letters)
 }
 
 /// Two words that, with its length, determine a string of up to 16 bytes.

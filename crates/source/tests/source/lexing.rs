@@ -78,3 +78,9 @@ fn what_is_no_token() {
     c().reports("a\0b", "main.c:1:2: error: a zero byte in the source: is this a text file?");
     c().reports("a /*/", "main.c:1:3: error: this comment is never closed");
 }
+
+#[test]
+fn a_letter_and_its_universal_name_are_one() {
+    c().gives("#define caf\\u00e9 1\ncafé caf\\U000000E9 caf\\u00e8", "1 1 cafè");
+    c().gives("a\\u0020b", "a \\ u0020b");
+}

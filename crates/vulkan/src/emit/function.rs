@@ -63,8 +63,8 @@ impl<'a> Emitter<'a> {
         let (ty, result) = (self.other_type(op::TypeFunction, signature.clone()), self.out.id());
         self.name(result, &function.name);
         let control = match function.inline {
-            _ if self.module.entry_points.iter().any(|entry| entry.function == id) => function_control::None,
             Inline::Auto => function_control::None,
+            _ if self.module.entry_points.iter().any(|entry| entry.function == id) => function_control::None,
             Inline::Always => function_control::Inline,
             Inline::Never => function_control::DontInline,
         };
