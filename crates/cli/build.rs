@@ -67,7 +67,11 @@ fn leave_out_the_loader() {
 /// nothing does no harm. `cargo xtask hot-functions` writes the list.
 fn gather_hot_functions() {
     let pattern = |name| format!("*(.text.{name}* .text.unlikely.{name}*)\n");
-    let patterns: String = include_str!("hot-functions.txt").lines().map(pattern).collect();
+    // A name ends in a hash that depends on the toolchain and the features. Where it differs, the rest of the name still
+    // finds the function, along with the other instances of a generic one.
+    let names = include_str!("hot-functions.txt").lines();
+    let stems = names.clone().filter_map(|name| Some(&name[..name.rfind("17h")? + 3]));
+    let patterns: String = names.chain(stems).map(pattern).collect();
     let script = scratch_file("hot.ld", &format!("SECTIONS {{ .text.hot : {{\n{patterns}}} }} INSERT AFTER .text;\n"));
     let argument = format!("-T{}", script.display());
     // mold and gold cannot read such a script.

@@ -42,13 +42,9 @@ pub fn run(arguments: &[String]) -> Result {
     Ok(std::fs::write(workspace().join("crates/cli/hot-functions.txt"), lines)?)
 }
 
-/// The Rust symbols in a profile, without the hashes that change from one build to another.
+/// The Rust symbols in a profile.
 fn functions(profile: &str) -> BTreeSet<&str> {
     let symbols = profile.lines().filter(|line| line.trim_start_matches('c').starts_with("fn="));
     let symbols = symbols.filter_map(|line| line.split([' ', '\'']).nth(1));
-    let without_hash = |symbol| match symbol {
-        _ if str::starts_with(symbol, "_R") => Some(symbol),
-        _ => symbol.rfind("17h").map(|hash| &symbol[..hash + 3]),
-    };
-    symbols.filter_map(without_hash).collect()
+    symbols.filter(|symbol| symbol.starts_with("_R") || symbol.starts_with("_ZN")).collect()
 }
