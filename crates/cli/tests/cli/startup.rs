@@ -27,10 +27,9 @@ fn loads_the_c_library(folder: &Folder, line: &str, status: i32) -> bool {
     outcome.errors.contains("libc.so")
 }
 
-#[cfg(bare_start)]
 #[test]
 fn one_job_needs_no_loader() {
-    let folder = folder();
+    let (folder, is_ordinary) = (folder(), option_env!("TEPHRITE_ORDINARY_START").is_some());
     let lines = [
         "compile k.cl -o k.spv",
         "compile k.cl -o k.spv -g -MD --time",
@@ -49,9 +48,9 @@ fn one_job_needs_no_loader() {
         "--help",
     ];
     for line in lines {
-        assert!(!loads_the_c_library(&folder, line, 0), "{line}");
+        assert_eq!(loads_the_c_library(&folder, line, 0), is_ordinary, "{line}");
     }
-    assert!(!loads_the_c_library(&folder, "compile bad.cl", 1));
+    assert_eq!(loads_the_c_library(&folder, "compile bad.cl", 1), is_ordinary);
 }
 
 #[test]

@@ -40,11 +40,20 @@ unsafe extern "C" {
 
 type Initializer = extern "C" fn(c_int, *const *const c_char, *const *const c_char);
 
-/// By the ABI, `rdx` is zero unless the loader has run.
+/// Goes on to the C library if the loader has bound it.
 #[unsafe(naked)]
 #[unsafe(export_name = "tephrite_entry")]
 extern "C" fn entry() -> ! {
-    naked_asm!("test rdx, rdx", "jnz {}", "mov rdi, rsp", "sub rsp, 16", "xor ebp, ebp", "call {}", sym _start, sym start)
+    naked_asm!(
+        "cmp qword ptr [rip + __libc_start_main@GOTPCREL], 0",
+        "jne {}",
+        "mov rdi, rsp",
+        "sub rsp, 16",
+        "xor ebp, ebp",
+        "call {}",
+        sym _start,
+        sym start,
+    )
 }
 
 unsafe extern "C" fn start(stack: *mut usize) -> ! {
