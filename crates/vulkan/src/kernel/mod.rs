@@ -27,6 +27,8 @@ pub(crate) struct Interface {
     spec_constants: spec_constants::SpecConstants,
     /// The built-in input variables, by their number.
     built_ins: Vec<(u32, Value)>,
+    /// The local ids in the function being lowered, if its kernel [saves them](work_items).
+    saved_ids: [Option<Value>; 3],
 }
 
 pub(crate) struct Kernel {

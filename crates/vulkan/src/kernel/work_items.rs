@@ -13,8 +13,8 @@ use tephrite_ir::{
 };
 use tephrite_spirv::{built_in, decoration, glsl_std_450, storage_class};
 
-use super::Interface;
 use super::push::ModuleConstant;
+use super::{Interface, Kernel};
 use crate::pointers::Demands;
 
 impl Interface {
@@ -51,7 +51,16 @@ impl Interface {
         let pushed = self.pushed_for(query).map(|constant| self.module_word(b, entry, constant, axis));
         let offset = self.spec_constants.global_offset.map_or(Value::ZERO, |offset| offset[axis as usize].value);
         let local_size = self.kernel(entry).local_size[axis as usize];
-        let mut device = |number| self.device_value(b, entry, number, axis);
+        let saved_id = self.saved_ids[axis as usize];
+        let mut device = |number| match (number, saved_id) {
+            (built_in::LocalInvocationId, Some(id)) => id,
+            (built_in::GlobalInvocationId, Some(id)) => {
+                let group = self.device_value(b, built_in::WorkgroupId, axis);
+                let first = b.binary(Op::IMul, group, local_size);
+                b.binary(Op::IAdd, first, id)
+            }
+            _ => self.device_value(b, number, axis),
+        };
         let (op, left, right) = match (query, pushed) {
             (Query::GlobalId, _) => (Op::IAdd, device(built_in::GlobalInvocationId), pushed.unwrap_or(offset)),
             (Query::GroupId, _) => (Op::IAdd, device(built_in::WorkgroupId), pushed.unwrap_or(Value::ZERO)),
@@ -66,38 +75,36 @@ impl Interface {
     }
 
     /// One lane of a built-in vector.
-    fn device_value(&mut self, b: &mut Builder, entry: usize, number: u32, axis: u32) -> Value {
-        let (saves_ids, size) =
-            (self.saves_ids(self.kernel(entry).demands), self.kernel(entry).local_size[axis as usize]);
-        if saves_ids && number == built_in::GlobalInvocationId {
-            let [group, id] = [built_in::WorkgroupId, built_in::LocalInvocationId]
-                .map(|part| self.device_value(b, entry, part, axis));
-            let first = b.binary(Op::IMul, group, size);
-            return b.binary(Op::IAdd, first, id);
-        }
+    fn device_value(&mut self, b: &mut Builder, number: u32, axis: u32) -> Value {
         let (variable, axis) = (self.built_in(b, number, Type::U32.with_lanes(3)), b.u32(axis));
         let ty = b.pointer_type(storage_class::Input, Type::U32);
         let lane = b.emit(Op::Access, ty, &[variable, axis]);
-        let value = b.emit_with(Op::Load, Type::U32, 0, Flags::INVARIANT, &[lane]);
-        if saves_ids && number == built_in::LocalInvocationId { through_fma(b, value, size) } else { value }
+        b.emit_with(Op::Load, Type::U32, 0, Flags::INVARIANT, &[lane])
     }
 
-    fn saves_ids(&self, demands: Demands) -> bool {
-        let asks = [Query::LocalId, Query::GlobalId].into_iter().any(|query| demands.includes(Demands::query(query)));
-        asks && demands.includes(Demands::BARRIERS) && self.options.optimizes()
+    fn saves_ids(&self, kernel: &Kernel) -> bool {
+        kernel.is_compute && kernel.demands.includes(Demands::BARRIERS) && self.options.optimizes()
     }
 
-    /// For the start of an entry function, so that the ids to be saved are computed before any barrier or loop.
-    pub fn read_saved_ids(&mut self, b: &mut Builder, entry: usize) {
-        if self.kernels[entry].as_ref().is_some_and(|kernel| kernel.is_compute && self.saves_ids(kernel.demands)) {
-            (0..3).for_each(|axis| _ = self.device_value(b, entry, built_in::LocalInvocationId, axis));
-        }
+    /// Computes the ids that a function needs at its start, which is before any of its barriers and loops.
+    pub fn begin_function(&mut self, b: &mut Builder, entry: Option<usize>, demands: Demands) {
+        let kernel = entry.and_then(|entry| self.kernels[entry].as_ref()).filter(|kernel| self.saves_ids(kernel));
+        let sizes = kernel.map(|kernel| kernel.local_size);
+        self.saved_ids = [0, 1, 2].map(|axis| {
+            let size = sizes.filter(|_| demands.includes(Demands::id_along(axis)))?[axis as usize];
+            let id = self.device_value(b, built_in::LocalInvocationId, axis);
+            Some(through_fma(b, id, size))
+        });
+    }
+
+    pub fn end_function(&mut self) {
+        self.saved_ids = [None; 3];
     }
 
     /// Keeps the `Fma` of saved ids from making a program without floats ask for their modes.
     pub(super) fn plan_saved_ids(&self, module: &mut Module) {
         let has_floats = |ty| module.functions.iter().any(|function| function.body.may_give(ty));
-        if self.kernels().any(|(_, kernel)| self.saves_ids(kernel.demands))
+        if self.kernels().any(|(_, kernel)| self.saves_ids(kernel))
             && ![Type::F32, Type::F64, Type::F16].into_iter().any(has_floats)
         {
             module.float_controls = FloatControls::default();

@@ -18,9 +18,9 @@ impl Interface {
             }
             Ok(())
         })?;
-        let (module_constants, spec_constants, built_ins) = Default::default();
+        let (module_constants, spec_constants, built_ins, saved_ids) = Default::default();
         let (options, non_uniform) = (options.clone(), module.non_uniform_ranges);
-        Ok(Self { options, kernels, non_uniform, module_constants, spec_constants, built_ins })
+        Ok(Self { options, kernels, non_uniform, module_constants, spec_constants, built_ins, saved_ids })
     }
 }
 

@@ -44,6 +44,11 @@ impl Demands {
         Demands(1 << query as u32)
     }
 
+    /// It asks for the local or global id along an axis.
+    pub const fn id_along(axis: u32) -> Demands {
+        Demands(1 << (24 + axis))
+    }
+
     pub fn includes(self, other: Demands) -> bool {
         self.0 & other.0 != 0
     }
@@ -348,7 +353,14 @@ impl Analyser<'_> {
                     self.note(args[0], Usage::flagged(Usage::SAMPLER_MASK))
                 }
                 Query::SpaceOf | Query::ByteOffset | Query::StringId | Query::IsLiteralSampler => {}
-                query => self.facts.demands.add(Demands::query(query)),
+                query => {
+                    self.facts.demands.add(Demands::query(query));
+                    if let (Query::GlobalId | Query::LocalId, Some(axis @ 0..3)) =
+                        (query, args.first().and_then(|it| it.small()))
+                    {
+                        self.facts.demands.add(Demands::id_along(axis));
+                    }
+                }
             },
             Op::Return if args.first().is_some_and(|&result| self.is_address(result)) => {
                 self.note(args[0], Usage::flagged(Usage::PINNED));

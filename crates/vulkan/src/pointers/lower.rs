@@ -20,15 +20,13 @@ use super::usage::granule;
 use super::{Origin, Root, RootId, Usage};
 
 impl Program<'_> {
-    pub(super) fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape, is_entry: bool) -> Function {
+    pub(super) fn lower(&mut self, b: &mut Builder, old: &Function, shape: &Shape) -> Function {
         self.current_entry = shape.entry;
         let body = &old.body;
         let parameters = self.receive(b, old, shape);
         let types = b.body().instructions.iter().map(|parameter| parameter.ty).collect();
         let id = shape.function.0 as usize;
-        if let Some(entry) = shape.entry.filter(|_| is_entry) {
-            self.interface.read_saved_ids(b, entry);
-        }
+        self.interface.begin_function(b, shape.entry, self.analysis.facts[id].demands);
         let liveness = std::mem::take(&mut self.analysis.facts[id].liveness);
         let null_tests = self.options.physical_addressing.then(|| NullTests::of(body, b.zero(Type::ADDRESS)));
         let mut frame = Frame {
@@ -48,6 +46,7 @@ impl Program<'_> {
         while let Some((value, instruction)) = replay.next(b, &mut frame) {
             frame.instruction(b, value, instruction);
         }
+        self.interface.end_function();
         self.analysis.facts[id].liveness = liveness;
         let result = if old.result == Type::ADDRESS { self.returned_type() } else { old.result };
         Function {

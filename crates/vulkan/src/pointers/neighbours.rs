@@ -3,8 +3,8 @@
 //! A narrow load costs a GPU as much as a word, and lavapipe many times as much. Drivers merge such loads only where
 //! they know the alignment. Here the words are shifted into place at run time.
 //!
-//! No word reaches past the last byte that the program reads, since a buffer may end there. Each load still reads its
-//! words where it stands, and value numbering merges them.
+//! No word reaches past the last byte that the program reads, since a buffer may end there. A word is read where the
+//! first load needs it.
 
 use rustc_hash::FxHashMap;
 use tephrite_ir::{Body, Builder, Effects, Flags, Liveness, MemoryAccess, Op, Pool, Type, Value};
@@ -82,12 +82,16 @@ pub(super) struct Neighbours {
     /// By base, then by position.
     loads: Vec<Load>,
     /// By the position of a group's first load.
-    spans: FxHashMap<usize, Option<Span>>,
+    spans: FxHashMap<usize, Option<(Span, Words)>>,
 }
 
+/// Those that have been read, by their distance from their span's start.
+type Words = FxHashMap<i64, Value>;
+
 /// A load's place among the words that serve it.
-pub(super) struct InWords {
+pub(super) struct InWords<'a> {
     span: Span,
+    words: &'a mut Words,
     start: i64,
     piece: u32,
 }
@@ -100,7 +104,7 @@ impl Neighbours {
         position: usize,
         offset: Offset,
         is_invariant: bool,
-    ) -> Option<InWords> {
+    ) -> Option<InWords<'_>> {
         if position >= self.end {
             self.gather(pool, body, liveness, position);
         }
@@ -109,9 +113,12 @@ impl Neighbours {
         let group_of = |load: &Load| (load.base, if is_invariant { 0 } else { load.writes });
         let from = self.loads.partition_point(|load| group_of(load) < group_of(&own));
         let group = &self.loads[from..self.loads.partition_point(|load| group_of(load) <= group_of(&own))];
-        let measure = || Span::of(group, offset.plus(own.start.wrapping_neg()));
-        let span = (*self.spans.entry(group[0].position).or_insert_with(measure))?;
-        Some(InWords { span, start: own.start, piece: span.piece_of(&own)? })
+        if group.len() == 1 && own.size < 4 {
+            return None;
+        }
+        let measure = || Span::of(group, offset.plus(own.start.wrapping_neg())).map(|span| (span, Words::default()));
+        let (span, words) = self.spans.entry(group[0].position).or_insert_with(measure).as_mut()?;
+        Some(InWords { span: *span, words, start: own.start, piece: span.piece_of(&own)? })
     }
 
     fn gather(&mut self, pool: &Pool, body: &Body, liveness: &Liveness, from: usize) {
@@ -153,21 +160,10 @@ impl Program<'_> {
         ty: Type,
         place: InWords,
     ) -> Value {
-        let InWords { span, start, piece } = place;
+        let InWords { span, words, start, piece } = place;
         let origin = at.plus(span.start - start);
-        let mut word_at = |b: &mut Builder, bytes: i64| {
-            let index = origin.plus(bytes & 3).index(b, 4);
-            let offset = Offset::of(b, index, 2).plus(bytes & !3);
-            self.load_from(b, root, offset, Access { ty: Type::U32, align: 4, flags: Flags::NONE })
-        };
         let take = |bytes: i64| {
-            let mut word = word_at(b, bytes & !3);
-            if !span.is_aligned {
-                // If the start turns out to be aligned, the last word is read twice and shifted out.
-                let next = word_at(b, ((bytes & !3) + 4).min(span.end - span.start - 1));
-                let misalignment = origin.remainder(b, 4);
-                word = funnel(b, word, next, misalignment);
-            }
+            let word = *words.entry(bytes & !3).or_insert_with(|| self.word_of_span(b, root, origin, span, bytes & !3));
             match ty.scalar() {
                 // Without going through 16-bit integers, which are a feature of their own.
                 Type::F16 if piece == 2 => repack(b, &[word], Type::F16)[bytes as usize / 2 % 2],
@@ -177,6 +173,23 @@ impl Program<'_> {
         let bytes = start - span.start..start - span.start + i64::from(ty.lanes() * ty.bits() / 8);
         let pieces: Values = bytes.step_by(piece as usize).map(take).collect();
         repack(b, &pieces, ty)[0]
+    }
+
+    /// The word so many bytes into a span that starts at `origin`.
+    fn word_of_span(&mut self, b: &mut Builder, root: RootId, origin: Offset, span: Span, bytes: i64) -> Value {
+        let mut word_around = |b: &mut Builder, bytes: i64| {
+            let index = origin.plus(bytes & 3).index(b, 4);
+            let offset = Offset::of(b, index, 2).plus(bytes & !3);
+            self.load_from(b, root, offset, Access { ty: Type::U32, align: 4, flags: Flags::NONE })
+        };
+        let low = word_around(b, bytes);
+        if span.is_aligned {
+            return low;
+        }
+        // If the start turns out to be aligned, the last word is read twice and shifted out.
+        let high = word_around(b, (bytes + 4).min(span.end - span.start - 1));
+        let misalignment = origin.remainder(b, 4);
+        funnel(b, low, high, misalignment)
     }
 }
 

@@ -85,7 +85,7 @@ impl<'a> Program<'a> {
                 entry.function = self.instance(Shape::without_addresses(entry.function, Some(index)));
             }
         }
-        let (entries, mut linked) = (self.queue.len(), Vec::new());
+        let mut linked = Vec::new();
         for (id, function) in (0..).map(FunctionId).zip(&mut module.functions) {
             let facts = &self.analysis.facts[id.0 as usize];
             let has_addresses = function.parameters.iter().chain([&function.result]).any(|&ty| ty == Type::ADDRESS);
@@ -106,7 +106,7 @@ impl<'a> Program<'a> {
         let (mut lowered, mut size) = (Vec::new(), 0);
         while let Some(shape) = self.queue.pop_front() {
             let old = module.function(shape.function);
-            let new = self.lower(b, old, &shape, lowered.len() < entries);
+            let new = self.lower(b, old, &shape);
             size += new.body.instructions.len();
             lowered.push(new);
             if size > MAX_INSTRUCTIONS {
