@@ -31,8 +31,10 @@ template <T: WIDE_FLOATS>
 inline T __power_of_two(T like, int n) { return __with_top((T)0, n + MAX_EXPONENT << TOP_FRACTION_BITS); }
 
 // x * 2^n, where n is within twice the range of exponents.
-template <T: WIDE_FLOATS>
-inline T __scale(T x, int n) { return x * __power_of_two(x, n >> 1) * __power_of_two(x, n - (n >> 1)); }
+template <T: WIDE_FLOATS> inline T __scale(T x, int n) {
+    int both = n + 2 * MAX_EXPONENT, first = both >> 1;
+    return x * __with_top((T)0, first << TOP_FRACTION_BITS) * __with_top((T)0, both - first << TOP_FRACTION_BITS);
+}
 
 // The exponent field without its bias.
 template <T: WIDE_FLOATS>
