@@ -28,19 +28,23 @@ template <T: WIDE_FLOATS> inline T __quotient_in_parts(T x, T y, T share) {
     return mad(rest, inverse * share, first);
 }
 
+// A quotient beyond this, or below its reciprocal, is scaled by it, so that its remainders are in range.
+#define FAR by_precision(0x1p60f, 0x1p500)
+
 // The correctly rounded quotient of any two numbers. Exact remainders choose between a close one and its neighbour.
 // Where the result is subnormal, `shift` is the least normal number, so that sums with it round as the result must.
 template <T: WIDE_FLOATS> noinline T __nearest_quotient(T x, T y) {
-    int above = __exponent_to_scale(x), below = __exponent_to_scale(y), n = above - below;
-    T a = fabs(x) * __power_of_two(x, -above), b = fabs(y) * __power_of_two(x, -below);
-    T normal = __power_of_two(x, clamp(MIN_EXPONENT - n, -110, 110)), shift = a < b * normal ? normal : 0;
+    T unit = __power_of_two(y, -__exponent_to_scale(y)), b = fabs(y) * unit, size = fabs(x) * unit;
+    T a = fabs(x) * (size < 1 / FAR ? FAR : size > FAR ? 1 / FAR : 1) * unit;
+    T shift = a < b * (SMALLEST_NORMAL * FAR) ? SMALLEST_NORMAL * FAR : 0;
     // Half the least subnormal number must not round up here: its remainder would be too large to be exact.
     T close = mad(shift, -HALF_ULP_OF_ONE / 8, __quotient_in_parts(a, b, (T)1)) + shift;
     T excess = __excess(close - shift, b, a);
     T step = mad(excess * __reciprocal(b), (T)-1.5f, close) - close, beyond = fabs(mad(step, b, excess));
     T quotient = mad(step, beyond < fabs(excess) ? (T)1 : beyond > fabs(excess) ? 0 : 0.5f, close) - shift;
-    quotient = b > 0 & a + b < INFINITY ? quotient : a > b ? INFINITY : a < b ? 0 : NAN;
-    return __flip_sign(__scale(quotient, n), __top(x) ^ __top(y));
+    quotient = b > 0 & a + b < by_precision(0x1p100f, 0x1p900) ? quotient : a > b ? INFINITY : a < b ? 0 : NAN;
+    quotient *= size < 1 / FAR ? 1 / FAR : size > FAR ? FAR : 1;
+    return (__top(x) ^ __top(y)) < 0 ? -quotient : quotient;
 }
 
 // More than the relative error of the rest in __quotient_in_parts.
