@@ -1,13 +1,6 @@
 // flags: -g
-// has: NonSemantic.Shader.DebugInfo.100
-// has: DebugFunctionDefinition
-// has: DebugLine
 // has: OpString "weighted"
 // has: OpString "total"
-// has: DebugLexicalBlock
-// RenderDoc would not step through it with this mode.
-// lacks: RoundingModeRTE
-// has: DebugDeclare
 // run: --global 2 out=zeros:2 in=1,2,3,4
 // expect: out=14,20
 

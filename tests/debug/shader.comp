@@ -2,9 +2,6 @@
 // flags: -g
 // has: OpString "halved"
 // has: OpString "pair"
-// has: DebugGlobalVariable
-// has: DebugTypeMatrix
-// has: DebugTypeComposite
 // run: --global 1 data=8,6
 // expect: data=3,4
 

@@ -212,3 +212,18 @@ fn a_break_has_its_line() {
         assert!(Listing::new(&rig, name, source, Build::ALL[0]).lines().contains(&line), "{name}");
     }
 }
+
+#[test]
+fn functions_globals_and_the_entry_point_are_described() {
+    let rig = Rig::new();
+    let names = |listing: &Listing, kind| -> Vec<String> {
+        listing.above(listing.0.len(), kind).map(|it| listing.operands(&it[0])[0].replace('"', "")).collect()
+    };
+    let kernel = Listing::new(&rig, "test.cl", KERNEL, Build::ALL[0]);
+    assert_eq!(names(&kernel, "DebugFunction"), ["test", "bump"]);
+    assert_eq!(kernel.name(&kernel.above(kernel.0.len(), "DebugEntryPoint").next().unwrap()[0]), "test");
+    let shader = Listing::new(&rig, "test.comp", SHADER, Build::ALL[0]);
+    assert_eq!(names(&shader, "DebugFunction"), ["main", "negate"]);
+    assert_eq!(names(&shader, "DebugSource"), ["test.comp"]);
+    assert!(names(&shader, "DebugGlobalVariable").contains(&"given".into()));
+}
