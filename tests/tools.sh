@@ -28,7 +28,12 @@ unpack() {
   shift
   downloads=$(mktemp -d -p "$cache")
   (cd "$downloads" && apt download "$@")
-  for package in "$downloads"/*.deb; do dpkg-deb -x "$package" "$folder"; done
+  # Some packages still put their libraries in /lib, which on the system is /usr/lib.
+  mkdir -p "$folder/usr/lib"
+  [[ -e $folder/lib ]] || ln -s usr/lib "$folder/lib"
+  for package in "$downloads"/*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$folder"
+  done
   rm -r "$downloads"
 }
 
