@@ -203,6 +203,11 @@ impl Op {
         self <= Op::Carried
     }
 
+    /// Whether this only tells of the source, and so writes no memory.
+    pub fn is_annotation(self) -> bool {
+        matches!(self, Op::Describe | Op::Report | Op::Landmark)
+    }
+
     pub fn opens_construct(self) -> bool {
         matches!(self, Op::Block | Op::Loop | Op::If | Op::Switch)
     }

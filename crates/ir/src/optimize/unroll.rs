@@ -135,7 +135,7 @@ fn reads_bytes(pool: &Pool, body: &Body, liveness: &Liveness, repeat: &Construct
     for index in (repeat.start as usize + 1..repeat.end as usize).filter(|&index| liveness.is_live(index)) {
         let instruction = &body.instructions[index];
         branches += u32::from(instruction.op.opens_construct());
-        if branches > 1 || instruction.effects(pool) >= Effects::Writes {
+        if branches > 1 || instruction.effects(pool) >= Effects::Writes && !instruction.op.is_annotation() {
             return false;
         }
         any = any || (instruction.op, instruction.ty) == (Op::Load, Type::U8) && is_next_byte(instruction);

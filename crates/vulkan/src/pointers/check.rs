@@ -24,23 +24,16 @@ impl Program<'_> {
         if !self.options.check_bounds || self.class(root) == storage_class::PushConstant {
             return access(self, b);
         }
-        let zero = b.zero(ty);
-        let result = b.declare_as(zero);
         let (allowed, index) = self.bounds(b, root, offset, ty);
-        b.begin_if(allowed);
-        if root != RootId::NULL {
-            let value = access(self, b);
-            b.set(result, value);
-        }
-        b.end();
+        let result = if root == RootId::NULL { b.zero(ty) } else { or_zero(b, allowed, ty, |b| access(self, b)) };
         if b.is_reachable() && b.scalar_bits(allowed) != Some(1) {
             self.note_fault(b, Site { location: b.location, root, stride: stride(ty), writes }, allowed, index);
         }
-        b.get(result)
+        result
     }
 
     /// Whether an access is allowed, and its index in its own elements.
-    fn bounds(&mut self, b: &mut Builder, root: RootId, offset: Offset, ty: Type) -> (Value, Value) {
+    pub(super) fn bounds(&mut self, b: &mut Builder, root: RootId, offset: Offset, ty: Type) -> (Value, Value) {
         let Some(length) = self.size_of_root(b, root) else {
             return (if root == RootId::NULL { b.bool(false) } else { offset.is_past_null(b) }, Value::ZERO);
         };
@@ -68,4 +61,15 @@ impl Program<'_> {
             _ => b.u32(self.roots[root].bytes.size),
         })
     }
+}
+
+/// What an access gives, if it is allowed.
+pub(super) fn or_zero(b: &mut Builder, allowed: Value, ty: Type, access: impl FnOnce(&mut Builder) -> Value) -> Value {
+    let zero = b.zero(ty);
+    let result = b.declare_as(zero);
+    b.begin_if(allowed);
+    let value = access(b);
+    b.set(result, value);
+    b.end();
+    b.get(result)
 }

@@ -277,8 +277,7 @@ impl Frame<'_, '_> {
         let may_share = granule(b.size_of(access.ty), access.align) < 4
             && program.class(root) == storage_class::StorageBuffer
             && !program.roots[root].usage.has(Usage::WRITTEN | Usage::VOLATILE)
-            && program.options.optimizes()
-            && !program.options.check_bounds;
+            && program.options.optimizes();
         let (position, code) = (load.index().filter(|_| may_share)?, (&b.pool, self.old, self.liveness));
         let place = self.neighbours.find(code, position, pointer.offset, program.is_invariant(root))?;
         Some(program.load_from_words(b, root, pointer.offset, access.ty, place))

@@ -11,6 +11,7 @@ use tephrite_ir::{Body, Builder, Effects, Flags, Liveness, MemoryAccess, Op, Poo
 
 use super::RootId;
 use super::access::{Access, extract_field};
+use super::check::or_zero;
 use super::offset::Offset;
 use super::program::Program;
 use super::repack::{Values, repack};
@@ -128,7 +129,7 @@ impl Neighbours {
         for (position, instruction) in body.instructions.iter().enumerate().skip(from).take(MAX_STRETCH) {
             self.end = position + 1;
             match instruction.op {
-                _ if !liveness.is_live(position) => {}
+                op if op.is_annotation() || !liveness.is_live(position) => {}
                 Op::Result | Op::Carried => {}
                 op if op.is_structure() || instruction.effects(pool) == Effects::Terminates => break,
                 Op::Load if instruction.ty.is_numeric() && !instruction.flags.contains(Flags::VOLATILE) => {
@@ -172,15 +173,21 @@ impl Program<'_> {
         };
         let bytes = start - span.start..start - span.start + i64::from(ty.lanes() * ty.bits() / 8);
         let pieces: Values = bytes.step_by(piece as usize).map(take).collect();
-        repack(b, &pieces, ty)[0]
+        let value = repack(b, &pieces, ty)[0];
+        self.checked(b, root, at, ty, false, |_, _| value)
     }
 
     /// The word so many bytes into a span that starts at `origin`.
     fn word_of_span(&mut self, b: &mut Builder, root: RootId, origin: Offset, span: Span, bytes: i64) -> Value {
         let mut word_around = |b: &mut Builder, bytes: i64| {
-            let index = origin.plus(bytes & 3).index(b, 4);
-            let offset = Offset::of(b, index, 2).plus(bytes & !3);
-            self.load_from(b, root, offset, Access { ty: Type::U32, align: 4, flags: Flags::NONE })
+            // A constant number of words stays apart for the driver, unless the span may start before the buffer.
+            let apart = if self.options.check_bounds { 0 } else { bytes & !3 };
+            let index = origin.plus(bytes - apart).index(b, 4);
+            let offset = Offset::of(b, index, 2).plus(apart);
+            let allowed =
+                if self.options.check_bounds { self.bounds(b, root, offset, Type::U32).0 } else { b.bool(true) };
+            let access = Access { ty: Type::U32, align: 4, flags: Flags::NONE };
+            or_zero(b, allowed, Type::U32, |b| self.load_from(b, root, offset, access))
         };
         let low = word_around(b, bytes);
         if span.is_aligned {
