@@ -15,6 +15,7 @@ use tephrite_spirv::{built_in, decoration, glsl_std_450, storage_class};
 
 use super::push::ModuleConstant;
 use super::{Interface, Kernel};
+use crate::Feature;
 use crate::pointers::Demands;
 
 impl Interface {
@@ -83,7 +84,9 @@ impl Interface {
     }
 
     fn saves_ids(&self, kernel: &Kernel) -> bool {
-        kernel.is_compute && kernel.demands.includes(Demands::BARRIERS) && self.options.optimizes()
+        // Not for WebGPU, which would have to evaluate the mask among its overrides.
+        let is_vulkan = self.options.target.has(Feature::PushConstants);
+        kernel.is_compute && kernel.demands.includes(Demands::BARRIERS) && is_vulkan && self.options.optimizes()
     }
 
     /// Computes the ids that a function needs at its start, which is before any of its barriers and loops.
