@@ -1,6 +1,6 @@
 //! Brings a file to the form that the lexer reads (C99's first phase of translation).
 
-use crate::Dialect;
+use crate::{Dialect, search};
 
 /// Rewrites `text[start..]`: UTF-16 becomes UTF-8, a byte-order mark goes, a lone carriage return becomes a line
 /// feed, and C's trigraphs are replaced. Other bytes stay, so Latin-1 passes through comments and strings.
@@ -12,7 +12,7 @@ pub(crate) fn normalize(text: &mut Vec<u8>, start: usize, dialect: Dialect) {
         _ => {}
     }
     let (mut at, mut has_trigraphs) = (start, false);
-    while let Some(distance) = memchr::memchr2(b'\r', b'?', &text[at..]) {
+    while let Some(distance) = search::memchr2(b'\r', b'?', &text[at..]) {
         at += distance;
         if text[at] == b'?' {
             has_trigraphs |= trigraph(&text[at..]).is_some();

@@ -3,8 +3,7 @@
 //! These functions keep no state. Every text ends with [`TERMINATOR`], so they look ahead without checks, and the
 //! ones that pass over text in bulk search for the few bytes that matter instead of reading each one.
 
-use memchr::{memchr, memchr2, memchr3, memrchr};
-
+use crate::search::{memchr, memchr2, memchr3, memrchr};
 use crate::{Dialect, Token, TokenKind};
 
 /// Two line ends, since a final backslash splices one away, and a byte at which every scan stops.

@@ -12,6 +12,7 @@ pub mod literal;
 mod names;
 mod preprocessor;
 mod report;
+mod search;
 mod sources;
 mod spelling;
 mod token;

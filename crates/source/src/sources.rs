@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use crate::lexer::TERMINATOR;
+use crate::search;
 
 /// Where a token came from, with its chain of macros and includes. The IR carries the number as its location.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -162,7 +163,7 @@ impl Sources {
 
     pub(crate) fn rest_of_line(&self, offset: usize) -> &[u8] {
         let rest = &self.text[offset..];
-        rest[..memchr::memchr(b'\n', rest).unwrap_or(0)].trim_ascii_end()
+        rest[..search::memchr(b'\n', rest).unwrap_or(0)].trim_ascii_end()
     }
 
     /// Makes room for a file's text, and returns where to append it.
@@ -222,8 +223,8 @@ impl Sources {
     pub(crate) fn locate(&self, offset: usize) -> Option<Located<'_>> {
         let file = self.file_at(offset)?;
         let line_starts = file.line_starts.get_or_init(|| {
-            let line_ends = memchr::memchr_iter(b'\n', &self.text[file.start - 1..file.end]);
-            line_ends.map(|distance| (file.start + distance) as u32).collect()
+            let next_line = |from: usize| Some(from + search::memchr(b'\n', &self.text[from..file.end])? + 1);
+            std::iter::successors(next_line(file.start - 1), |&start| next_line(start)).map(|it| it as u32).collect()
         });
         let line_of = |offset: usize| line_starts.partition_point(|&start| start as usize <= offset) as u32;
         let physical_line = line_of(offset);

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use super::builtin::Builtin;
 use super::{Dialect, Predefined, Preprocessor};
-use crate::lexer;
 use crate::limits::MAX_MACRO_PARAMETERS;
 use crate::sources::Origin;
-use crate::{Name, Pos, Token, TokenKind, Warning};
+use crate::{Name, Pos, Token, TokenKind, Warning, lexer, search};
 
 const MACRO_REDEFINED: Warning = Warning::on("macro-redefined");
 
@@ -373,7 +372,7 @@ impl Preprocessor<'_> {
 fn is_plainly_valid(definition: &[u8]) -> bool {
     let mut body = definition;
     if let [b'(', rest @ ..] = definition {
-        let Some(end) = memchr::memchr(b')', rest) else { return false };
+        let Some(end) = search::memchr(b')', rest) else { return false };
         let mut names = [&b""[..]; 32];
         for (count, name) in rest[..end].split(|&byte| byte == b',').map(<[u8]>::trim_ascii).enumerate() {
             let is_word = name.iter().all(|&byte| byte == b'_' || byte.is_ascii_alphanumeric());
@@ -389,5 +388,5 @@ fn is_plainly_valid(definition: &[u8]) -> bool {
         body = &rest[end..];
     }
     // `%` could start the digraph of `#`, and a leading backslash could hide a parenthesis.
-    !definition.starts_with(b"\\") && memchr::memchr2(b'#', b'%', body).is_none()
+    !definition.starts_with(b"\\") && search::memchr2(b'#', b'%', body).is_none()
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{Preprocessor, Reader};
 use crate::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES};
 use crate::sources::Origin;
-use crate::{Name, Pos, Span, Token, TokenKind, encoding, lexer};
+use crate::{Name, Pos, Span, Token, TokenKind, encoding, lexer, search};
 
 pub(super) struct Header {
     name: String,
@@ -44,7 +44,7 @@ impl Preprocessor<'_> {
         // Between `<` and `>` there are no tokens and no comments.
         if text[start] == b'<'
             && let Some(length) =
-                memchr::memchr2(b'>', b'\n', &text[start..]).filter(|length| text[start + length] == b'>')
+                search::memchr2(b'>', b'\n', &text[start..]).filter(|length| text[start + length] == b'>')
         {
             let name = String::from_utf8_lossy(&text[start + 1..start + length]).into_owned();
             self.stream.reader.cursor = start + length + 1;

@@ -64,7 +64,8 @@ unsafe extern "C" fn getenv(name: *const c_char) -> *const u8 {
 unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: usize) -> isize {
     let mut status = MaybeUninit::<libc::stat>::uninit();
     unsafe {
-        if system::call(libc::SYS_stat, [path as usize, status.as_mut_ptr() as usize]) == 0 {
+        if flags & libc::O_EXCL == 0 && system::call(libc::SYS_stat, [path as usize, status.as_mut_ptr() as usize]) == 0
+        {
             let status = status.assume_init_ref();
             let is_repeatable = match status.st_mode & libc::S_IFMT {
                 libc::S_IFREG => status.st_size < LARGE_FILE,
