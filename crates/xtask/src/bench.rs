@@ -61,10 +61,11 @@ fn beside_peer(tephrite: &str, programs: &[Program], scratch: &Path, runs: usize
     println!("id\ttephrite_ms\tpeer_ms\ttime_ratio\ttephrite_mb\tpeer_mb\tmemory_ratio");
     let (mut groups, mut our_failures, mut peer_failures) = (BTreeMap::<&str, Vec<Row>>::new(), 0, 0);
     for program in programs {
-        let (input, output) = (program.file(scratch)?, scratch.join("output.spv"));
+        // Each has its own output file, as replacing one takes a time that depends on how it was written.
+        let (input, our_output, output) = (program.file(scratch)?, scratch.join("ours.spv"), scratch.join("peer.spv"));
         let line = |tool, before: &str, after: &str| command_line(tool, before, program, after, &input, &output);
-        let ours = line(tephrite, "compile", "");
-        if !gives_valid_module(&ours, &output) {
+        let ours = command_line(tephrite, "compile", program, "", &input, &our_output);
+        if !gives_valid_module(&ours, &our_output) {
             println!("{}\tfailed", program.id);
             our_failures += 1;
             continue;
