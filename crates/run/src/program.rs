@@ -57,6 +57,7 @@ impl Program {
     pub fn new(device: &Device, words: &[u32]) -> Result<Program> {
         let damaged = |cause: BinaryError| Error::Module(cause.to_string());
         let reflection = tephrite_spirv::reflect(words).map_err(damaged)?;
+        device.adapter().check_supports(&reflection)?;
         let oversized = match device.adapter().kind() {
             DeviceKind::Cpu => oversized_variables(words, LARGEST_PRIVATE_VARIABLE_ON_A_CPU).map_err(damaged)?,
             _ => BTreeMap::new(),

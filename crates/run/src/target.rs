@@ -1,7 +1,6 @@
 //! A device's features in the compiler's terms.
 
 use ash::vk;
-use tephrite_spirv::Version;
 use tephrite_vulkan::{Feature, Options, Target};
 
 use crate::gpu::Adapter;
@@ -58,7 +57,7 @@ impl Adapter {
             (Feature::PreserveDenormals16, denormals[0]),
             (Feature::PreserveDenormals64, denormals[2]),
         ];
-        let mut target = Target::minimal(if self.version() >= (1, 3) { Version::V1_6 } else { Version::V1_5 });
+        let mut target = Target::minimal(self.spirv_version());
         features.into_iter().for_each(|(feature, present)| target.set(feature, present));
         target
     }

@@ -108,6 +108,14 @@ fn a_kernel_too_large_for_the_device_is_refused() {
     }
 }
 
+#[test]
+fn a_module_that_needs_more_than_the_device_has_is_refused() {
+    let folder = Folder::with(&[("k.cl", "kernel void k(global double *v) { *v += 1; }")]);
+    folder.ok("compile k.cl -o k.spv");
+    folder.fails("run k.spv v=1 --device swiftshader", 1, "Float64, which SwiftShader");
+    assert_eq!(run(&folder, "k.spv v=1 --device lavapipe"), "v = 2.0\n");
+}
+
 /// A stand-in for Vulkan's loader passes on every call but a submission.
 #[test]
 fn a_lost_device_is_a_clear_error() {

@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod capabilities;
 mod compute;
 mod descriptors;
 mod device;
