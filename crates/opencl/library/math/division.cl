@@ -42,7 +42,8 @@ template <T: WIDE_FLOATS> noinline T __nearest_quotient(T x, T y) {
     T excess = __excess(close - shift, b, a);
     T step = mad(excess * __reciprocal(b), (T)-1.5f, close) - close, beyond = fabs(mad(step, b, excess));
     T quotient = mad(step, beyond < fabs(excess) ? (T)1 : beyond > fabs(excess) ? 0 : 0.5f, close) - shift;
-    quotient = b > 0 & a + b < by_precision(0x1p100f, 0x1p900) ? quotient : a > b ? INFINITY : a < b ? 0 : NAN;
+    T most = by_precision(0x1p100f, 0x1p900);
+    quotient = b > 0 & b < most & a < most ? quotient : a > b ? INFINITY : a < b ? 0 : NAN;
     quotient *= size < 1 / FAR ? 1 / FAR : size > FAR ? FAR : 1;
     return (__top(x) ^ __top(y)) < 0 ? -quotient : quotient;
 }
