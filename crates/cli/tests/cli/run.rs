@@ -76,6 +76,15 @@ fn a_range_of_more_groups_than_one_dispatch_takes_is_launched_in_parts() {
 }
 
 #[test]
+fn a_kernel_without_ids_is_launched_over_any_range() {
+    let source = "kernel void k(global uint *n) { atomic_inc(n); }
+        kernel void sizes(global uint *n) { n[0] = get_num_groups(0); n[1] = get_global_size(0); }";
+    let folder = Folder::with(&[("k.cl", source), ("count.cl", source.lines().next().unwrap())]);
+    assert_eq!(run(&folder, "count.cl n=0 --global 140000 --local 2"), "n = 140000\n");
+    assert_eq!(run(&folder, "k.cl sizes n=0,0 --global 140000 --local 2"), "n = 70000, 140000\n");
+}
+
+#[test]
 fn a_constant_argument_that_is_too_large_names_the_remedy() {
     let folder = Folder::with(&[("k.cl", "kernel void k(constant int *t, global int *v) { *v = t[99999]; }")]);
     folder.fails("run k.cl t=0..100000 v=0", 1, "compile with `--constant-arguments storage`");

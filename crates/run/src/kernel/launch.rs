@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tephrite_spirv::reflect::{self, ArgumentKind, DescriptorType, Kernel, Place, Property, RangeValue, Resource};
+use tephrite_spirv::{built_in, decoration};
 
 use super::range::{Grid, Range, Region, show};
 use crate::error::{Error, Result, fail};
@@ -106,7 +107,11 @@ impl Program {
         if grid.offset != [0; 3] && !has_regions && !self.has_resource(has_offset) {
             fail!(Argument, "the module has no use for a global offset");
         }
-        if !has_regions {
+        let tells_parts_apart = self.reflection.variables.iter().any(|variable| {
+            let number = variable.decorations.get(decoration::BuiltIn);
+            matches!(number, Some(built_in::GlobalInvocationId | built_in::WorkgroupId | built_in::NumWorkgroups))
+        });
+        if tells_parts_apart && !has_regions {
             self.device.check_group_count(grid.groups()).map_err(|error| Error::TooManyGroups(error.to_string()))?;
         }
         Ok(grid.regions(self.device.limits().max_compute_work_group_count))
