@@ -107,12 +107,15 @@ impl Program {
         if grid.offset != [0; 3] && !has_regions && !self.has_resource(has_offset) {
             fail!(Argument, "the module has no use for a global offset");
         }
-        let tells_parts_apart = self.reflection.variables.iter().any(|variable| {
+        let tells_parts_apart = |variable: &reflect::Variable| {
             let number = variable.decorations.get(decoration::BuiltIn);
             matches!(number, Some(built_in::GlobalInvocationId | built_in::WorkgroupId | built_in::NumWorkgroups))
-        });
-        if tells_parts_apart && !has_regions {
-            self.device.check_group_count(grid.groups()).map_err(|error| Error::TooManyGroups(error.to_string()))?;
+        };
+        if !has_regions
+            && let Err(error) = self.device.check_group_count(grid.groups())
+            && self.reflection.variables.iter().any(tells_parts_apart)
+        {
+            return Err(Error::TooManyGroups(error.to_string()));
         }
         Ok(grid.regions(self.device.limits().max_compute_work_group_count))
     }
