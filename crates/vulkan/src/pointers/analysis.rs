@@ -167,6 +167,8 @@ impl Analyser<'_> {
             }
         }
         self.pin_locals(function);
+        self.facts.escapes.sort_unstable();
+        self.facts.escapes.dedup();
         self.facts
     }
 
@@ -240,7 +242,12 @@ impl Analyser<'_> {
                 Point { set: base.set, shift: base.shift.min(step.trailing_zeros()) }
             }
             Op::Select => self.either(args[1..].iter().copied()),
-            Op::Result | Op::Carried => self.either(self.body.incoming(instruction)),
+            Op::Result => self.either(self.body.incoming(instruction)),
+            Op::Carried => {
+                // The rounds end only when the names of the sets no longer change.
+                let point = self.either(self.body.incoming(instruction));
+                Point { set: self.analysis.sets.canonical(point.set), ..point }
+            }
             Op::FromInteger => escaped(Space::ALL[instruction.immediate as usize]),
             Op::Load => escaped(MemoryAccess::unpack(instruction.immediate).points_to),
             Op::Call => {
@@ -276,9 +283,7 @@ impl Analyser<'_> {
                 }
                 Source::Root(root) => {
                     self.roots[root].usage.add(usage);
-                    if usage.has(Usage::ESCAPES) && !self.facts.escapes.contains(&root) {
-                        self.facts.escapes.push(root);
-                    }
+                    self.facts.escapes.extend(usage.has(Usage::ESCAPES).then_some(root));
                     if root == RootId::HOST_CONSTANTS && self.options.physical_addressing {
                         self.facts.demands.add(Demands::HOST_CONSTANTS);
                     }

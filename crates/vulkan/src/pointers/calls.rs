@@ -101,7 +101,7 @@ impl Program<'_> {
                     });
                     Target::Variable(position as u32)
                 }
-                set => Target::Roots(set),
+                set => Target::Roots(self.analysis.sets.canonical(set)),
             };
             let unit = self.analysis.facts[callee.0 as usize].parameters[index].unit_shift();
             let shift =

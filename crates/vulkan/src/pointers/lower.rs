@@ -1,5 +1,6 @@
 //! Rebuilds a function that has addresses, for one shape that it is called with.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tephrite_ir::{
     AtomicOp, Body, Builder, Flags, Function, FunctionId, Instruction, Liveness, Mapping, MemoryAccess, Op, Parts,
@@ -38,6 +39,7 @@ impl Program<'_> {
             id,
             map: ValueMap::new(body),
             pointers: Vec::new(),
+            resolved: FxHashMap::default(),
             locals: Vec::new(),
             parameters,
         };
@@ -67,6 +69,8 @@ struct Frame<'a, 'b> {
     /// An address maps to its position in `pointers`.
     map: ValueMap,
     pointers: Vec<Pointer>,
+    /// The roots and the unit for each set of several sources so far.
+    resolved: FxHashMap<Set, (Set, u32)>,
     /// For each local, its root and its offset in it.
     locals: Vec<(RootId, u32)>,
     parameters: Vec<Lowered>,
@@ -117,8 +121,36 @@ impl Frame<'_, '_> {
     /// The roots that the analysis found for an address, and the unit in which to keep its offset.
     fn resolve(&mut self, value: Value) -> (Set, u32) {
         let point = self.program.analysis.facts[self.id].points[value.index().expect("it is an instruction")];
-        let (mut sets, mut shift, mut unit) = (SmallVec::<[Set; 2]>::new(), point.shift, EXACT);
-        for source in self.program.analysis.sets.members(point.set) {
+        let (set, shift) = self.resolve_set(point.set);
+        (set, shift.min(point.shift))
+    }
+
+    fn resolve_set(&mut self, set: Set) -> (Set, u32) {
+        if !set.is_many() {
+            return self.resolve_members(set);
+        }
+        if let Some(&known) = self.resolved.get(&set) {
+            return known;
+        }
+        let (parts, mut shift) = (self.program.analysis.sets.parts(set), EXACT);
+        let resolve_part = |&part: &Set| {
+            let (roots, own) = self.resolved.get(&part).copied().unwrap_or_else(|| self.resolve_members(part));
+            shift = shift.min(own);
+            roots
+        };
+        let parts: SmallVec<[Set; 2]> = parts.iter().map(resolve_part).collect();
+        let resolved = if parts.is_empty() {
+            self.resolve_members(set)
+        } else {
+            (self.program.analysis.sets.union_of(&parts), shift)
+        };
+        self.resolved.insert(set, resolved);
+        resolved
+    }
+
+    fn resolve_members(&mut self, set: Set) -> (Set, u32) {
+        let (mut sets, mut shift) = (SmallVec::<[Set; 2]>::new(), EXACT);
+        for source in self.program.analysis.sets.members(set) {
             let facts = &self.program.analysis.facts[self.id];
             let (own, usage) = match source {
                 Source::Root(root) => (Set::root(root), self.program.roots[root].usage),
@@ -131,9 +163,9 @@ impl Frame<'_, '_> {
                 }
             };
             sets.push(own);
-            unit = unit.min(usage.unit_shift());
+            shift = shift.min(usage.unit_shift());
         }
-        (self.program.analysis.sets.union_of(&sets), shift.min(unit))
+        (self.program.analysis.sets.union_of(&sets), shift)
     }
 
     fn instruction(&mut self, b: &mut Builder, value: Value, instruction: &Instruction) {

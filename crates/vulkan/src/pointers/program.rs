@@ -131,7 +131,7 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_wide(&self, set: Set) -> bool {
-        self.options.physical_addressing && self.analysis.sets.roots(set).contains(&RootId::PHYSICAL)
+        self.options.physical_addressing && self.analysis.sets.has_physical(set)
     }
 
     /// The start of a root. If there are several, the tag is still to be set.
