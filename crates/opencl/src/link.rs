@@ -1,6 +1,8 @@
 //! Finds the definition of each function and variable that a unit only declares.
 
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tephrite_source::{Context, Name, Pos};
 
@@ -63,9 +65,17 @@ impl Linker<'_> {
     fn link_functions(&mut self) {
         let tree = self.tree;
         let external = || (0..tree.functions.len() as u32).map(FunctionId).filter(|&id| !tree[id].is_static);
-        let mut definitions: FxHashMap<Name, SmallVec<[FunctionId; 2]>> = FxHashMap::default();
+        // Functions with different keys are not the same. Under these names, parameters alone do not tell.
+        let unmarked = external().map(|id| &tree[id]).filter(|it| !it.is_overloadable || it.is_entry_point);
+        let (unmarked, types) = (LazyCell::new(|| unmarked.map(|it| it.name).collect::<FxHashSet<Name>>()), self.types);
+        let key = |function: &Function| {
+            let goes_by_parameters = function.is_overloadable && !unmarked.contains(&function.name);
+            let outline = || types.outline(&types.signature(function.signature).parameters, true);
+            (function.name, goes_by_parameters.then(outline))
+        };
+        let mut definitions: FxHashMap<_, SmallVec<[FunctionId; 2]>> = FxHashMap::default();
         for id in external().filter(|&id| tree[id].body.is_some()) {
-            let overloads = definitions.entry(tree[id].name).or_default();
+            let overloads = definitions.entry(key(&tree[id])).or_default();
             match overloads.iter_mut().find(|other| self.is_same(**other, id)) {
                 None => overloads.push(id),
                 Some(_) if is_weak(&tree[id]) => {}
@@ -74,7 +84,7 @@ impl Linker<'_> {
             }
         }
         for id in external().filter(|&id| tree[id].body.is_none() || is_weak(&tree[id]) && !tree[id].is_inline_only) {
-            let overloads = definitions.get(&tree[id].name).into_iter().flatten();
+            let overloads = definitions.get(&key(&tree[id])).into_iter().flatten();
             let Some(definition) = overloads.copied().find(|&other| self.is_same(other, id)) else { continue };
             let [declared, defined] = [id, definition].map(|id| self.types.signature(tree[id].signature));
             if !self.types.compatible_signatures(declared, defined, true) {

@@ -407,8 +407,9 @@ pub(crate) struct Function {
     pub is_inline_only: bool,
     pub is_entry_point: bool,
     pub is_overloadable: bool,
-    /// The overload that was declared before this one.
+    /// The overload that was declared before this one, and the first of all.
     pub previous_overload: Option<FunctionId>,
+    pub first_overload: Option<FunctionId>,
     pub attributes: Vec<Attribute>,
     pub body: Option<Body>,
     /// Kept for entry points only.

@@ -26,6 +26,8 @@ pub(crate) struct Rank(Fit, bool);
 pub(crate) type Ranks = SmallVec<[Rank; 6]>;
 
 impl Rank {
+    pub const EXACT: Rank = Rank(Fit::Exact, false);
+
     /// Whether a pointer is taken for one to another type.
     pub fn is_incompatible(self) -> bool {
         self.0 == Fit::IncompatiblePointer
@@ -34,7 +36,7 @@ impl Rank {
     /// That of an argument for a parameter, unless there is no conversion.
     pub fn of(types: &Types, from: Type, to: Type) -> Option<Rank> {
         if from.is(to) {
-            return Some(Rank(Fit::Exact, false));
+            return Some(Rank::EXACT);
         }
         let fit = match (types.kind(from), types.kind(to)) {
             (Kind::Scalar(Scalar::Float), Kind::Scalar(Scalar::Double)) => Fit::Promotion,

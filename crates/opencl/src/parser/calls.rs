@@ -124,9 +124,16 @@ impl Parser<'_> {
         };
         let parameters = |id: FunctionId| &self.types.signature(self.tree[id].signature).parameters[..];
         let declared = || std::iter::successors(Some(latest), |&id| self.tree[id].previous_overload);
-        let mut candidates: Vec<_> = declared().filter_map(|id| Some((Some(id), ranks(parameters(id))?))).collect();
+        let candidate = |id: FunctionId| Some((Some(id), ranks(parameters(id))?));
+        // An exact fit beats all that are not similar to it.
+        let mut candidates: Vec<_> = self.similar_overloads(latest, arguments).filter_map(candidate).collect();
+        if !candidates.iter().any(|(_, ranks)| ranks.iter().all(|&rank| rank == Rank::EXACT)) {
+            candidates = declared().filter_map(candidate).collect();
+        }
         let rival = builtin.map(|overload| &self.overloads[overload].params[..]);
-        if let Some(rival) = rival.filter(|&rival| declared().all(|id| parameters(id) != rival)) {
+        if let Some(rival) =
+            rival.filter(|&rival| self.similar_overloads(latest, rival).all(|id| parameters(id) != rival))
+        {
             candidates.extend(ranks(rival).map(|ranks| (None, ranks)));
         }
         let (problem, mut noted): (_, Vec<_>) = match (!candidates.is_empty()).then(|| builtins::best(&candidates)) {

@@ -99,6 +99,7 @@ impl Parser<'_> {
                 || find_attribute!(attributes, AttributeKind::ExecutionModel(_) => ()).is_some(),
             is_overloadable: has_attribute(attributes, &AttributeKind::Overloadable),
             previous_overload: None,
+            first_overload: None,
             attributes: attributes.clone(),
             body: None,
             parameters: Vec::new(),
@@ -119,8 +120,16 @@ impl Parser<'_> {
                 id
             }
             None => {
+                let (first, is_overloadable) = (function.first_overload, function.is_overloadable);
                 let id = self.tree.add_function(function);
                 self.scopes.declare(name, Symbol::Function(id));
+                if let Some(first) = first {
+                    let outline = self.types.outline(&self.types.signature(signature).parameters, false);
+                    self.scopes.declare_overload((first, Some(outline)), id);
+                    if !is_overloadable {
+                        self.scopes.declare_overload((first, None), id);
+                    }
+                }
                 id
             }
         };
@@ -141,8 +150,9 @@ impl Parser<'_> {
             return None;
         };
         let signature = self.types.signature(new.signature);
-        let mut overloads = std::iter::successors(Some(latest), |&id| self.tree[id].previous_overload);
-        let conflict = overloads.find(|&id| {
+        let first = self.tree[latest].first_overload.unwrap_or(latest);
+        let unmarked = self.scopes.overloads((first, None)).iter().copied();
+        let conflict = self.similar_overloads(latest, &signature.parameters).chain(unmarked).find(|&id| {
             let old = &self.tree[id];
             !old.is_overloadable && !new.is_overloadable
                 || self.types.compatible_parameters(
@@ -152,7 +162,7 @@ impl Parser<'_> {
                 )
         });
         let Some(id) = conflict else {
-            new.previous_overload = Some(latest);
+            (new.previous_overload, new.first_overload) = (Some(latest), Some(first));
             return None;
         };
         let old = self.types.signature(self.tree[id].signature);
@@ -162,6 +172,17 @@ impl Parser<'_> {
         let complaint = format!("was declared before as `{}`", self.types.spell_signature(self.text(new.name), old));
         self.redeclared(new.name, new.pos, Symbol::Function(id), &complaint);
         None
+    }
+
+    /// A few of a function's overloads, with all those among them whose parameters are compatible with these.
+    pub(super) fn similar_overloads(
+        &self,
+        latest: FunctionId,
+        parameters: &[Type],
+    ) -> impl Iterator<Item = FunctionId> {
+        let first = self.tree[latest].first_overload;
+        let later = first.map(|first| self.scopes.overloads((first, Some(self.types.outline(parameters, false)))));
+        later.unwrap_or_default().iter().rev().copied().chain([first.unwrap_or(latest)])
     }
 
     /// OpenCL C 6.11: what a kernel may be and take.

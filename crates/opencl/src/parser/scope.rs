@@ -58,7 +58,11 @@ pub(super) struct Tag {
 /// A meaning, and one more than the depth of the scope that gave it.
 type Binding<T> = (T, u32);
 
+/// A first overload, and the outline of the parameters of some of its kin. `None` finds the one that lacks the attribute.
+pub(super) type OverloadKey = (FunctionId, Option<u64>);
+
 enum Undo {
+    Overload(OverloadKey),
     Symbol(Name, Binding<Symbol>),
     Tag(Name, Binding<Option<Tag>>),
 }
@@ -67,6 +71,7 @@ enum Undo {
 pub(super) struct Scopes {
     symbols: NameMap<Binding<Symbol>>,
     tags: rustc_hash::FxHashMap<Name, Binding<Option<Tag>>>,
+    overloads: rustc_hash::FxHashMap<OverloadKey, Vec<FunctionId>>,
     log: Vec<Undo>,
     /// The length of the log at the start of each open scope but the file's.
     starts: Vec<usize>,
@@ -87,6 +92,7 @@ impl Scopes {
         let start = self.starts.pop().unwrap_or(self.log.len());
         for undo in self.log.drain(start..).rev() {
             match undo {
+                Undo::Overload(key) => _ = self.overloads.entry(key).or_default().pop(),
                 Undo::Symbol(name, old) => _ = self.symbols.set(name, old),
                 Undo::Tag(name, old) => _ = self.tags.insert(name, old),
             }
@@ -123,6 +129,18 @@ impl Scopes {
         if self.depth() > 0 {
             self.log.push(Undo::Tag(name, old));
         }
+    }
+
+    pub fn declare_overload(&mut self, key: OverloadKey, id: FunctionId) {
+        self.overloads.entry(key).or_default().push(id);
+        if self.depth() > 0 {
+            self.log.push(Undo::Overload(key));
+        }
+    }
+
+    /// Those that are visible, but for the first, which is its own key.
+    pub fn overloads(&self, key: OverloadKey) -> &[FunctionId] {
+        self.overloads.get(&key).map_or(&[], Vec::as_slice)
     }
 
     pub fn add_enumerator(&mut self, ty: Type, bits: u64) -> Symbol {

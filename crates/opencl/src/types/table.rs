@@ -1,6 +1,8 @@
 //! The types that a program derives: pointers, arrays, records and functions. Also the size and spelling of any type.
 
-use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 use tephrite_source::Name;
 
@@ -311,6 +313,22 @@ impl Types {
 
     pub fn compatible_parameters(&self, left: &[Type], right: &[Type], across_units: bool) -> bool {
         left.len() == right.len() && left.iter().zip(right).all(|(&a, &b)| self.compatible(a, b, across_units))
+    }
+
+    /// A hash that [compatible](Self::compatible_parameters) lists share, unless one holds an error.
+    pub fn outline(&self, parameters: &[Type], across_units: bool) -> u64 {
+        let mut hasher = FxHasher::default();
+        for mut ty in parameters.iter().copied() {
+            while let Kind::Pointer(inner) | Kind::Array(inner, _) = self.kind(ty) {
+                ty = inner;
+            }
+            match self.kind(ty) {
+                Kind::Function(_) => {}
+                Kind::Record(id) if across_units => self.record(id).spelling.hash(&mut hasher),
+                _ => ty.unqualified().hash(&mut hasher),
+            }
+        }
+        hasher.finish()
     }
 
     pub fn compatible_signatures(&self, left: &Signature, right: &Signature, across_units: bool) -> bool {
