@@ -15,6 +15,8 @@ use crate::workers::{Verdict, doing};
 
 /// The least time of this many counts, since other work on the machine only ever adds to it.
 const ROUNDS: usize = 7;
+/// Where the driver happens to put a pipeline's code can double its time, so each module gets several.
+const PIPELINES: usize = 5;
 /// How much longer than its smallest launch one must take, for the driver's own costs not to matter.
 const LONG_ENOUGH: Duration = Duration::from_micros(300);
 
@@ -32,21 +34,21 @@ fn driver_time() -> std::io::Result<Duration> {
     Ok(Duration::from_nanos(nanoseconds))
 }
 
-/// The least time of each module's job. They take turns.
-fn least_times(sides: &[(Program, Vec<u32>)], inputs: &Inputs, rounds: usize) -> Result<Vec<Duration>, String> {
+/// The least times of the even programs and of the odd ones, which take turns.
+fn least_times(sides: &[(Program, Vec<u32>)], inputs: &Inputs, rounds: usize) -> Result<[Duration; 2], String> {
     let jobs = sides.iter().map(|side| Ok(inputs.jobs(&side.1)?.remove(0))).collect::<Result<Vec<Job>, String>>()?;
-    let mut least = vec![Duration::MAX; sides.len()];
+    let mut least = [Duration::MAX; 2];
     for side in (0..sides.len()).cycle().take(rounds * sides.len()) {
         let now = || driver_time().map_err(|error| error.to_string());
         let start = now()?;
         jobs[side].run(std::slice::from_ref(&sides[side].0)).map_err(|error| error.to_string())?;
-        least[side] = least[side].min(now()? - start);
+        least[side % 2] = least[side % 2].min(now()? - start);
     }
     Ok(least)
 }
 
 pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) -> Verdict {
-    let scratch = Scratch::new(folder)?;
+    let (scratch, for_smallest) = (Scratch::new(folder)?, Scratch::new(&folder.join("smallest"))?);
     // Without `-g` there would be no names to give arguments by.
     let theirs = glslc(path, flags, &["-O", "-g", "-fpreserve-bindings"])?;
     let ours = compile(path, flags, &["-O"])?;
@@ -55,8 +57,11 @@ pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) ->
         doing("glslc's module or ours");
         let load =
             |words: &Vec<u32>| Ok((Program::new(device, words).map_err(|error| error.to_string())?, words.clone()));
-        let sides = [&theirs, &ours].into_iter().map(load).collect::<Result<Vec<_>, String>>()?;
-        let smallest = Inputs::of(&theirs, &[&[1]], &scratch.0)?;
+        let load_both = |count: usize| {
+            [&theirs, &ours].into_iter().cycle().take(2 * count).map(load).collect::<Result<Vec<_>, String>>()
+        };
+        let sides = load_both(1)?;
+        let smallest = Inputs::of(&theirs, &[&[1]], &for_smallest.0)?;
         let idle = least_times(&sides, &smallest, ROUNDS)?;
         for size in (2..=7).map(|step| 1u32 << (2 * step)) {
             let mut inputs = Inputs::of(&theirs, &[&[if draws { 1 } else { size.into() }]], &scratch.0)?;
@@ -64,7 +69,8 @@ pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) ->
             // A draw includes the driver's look at its cache of code, which must be small beside the rest.
             let enough = idle[0] + LONG_ENOUGH.max(2 * idle[0]);
             if least_times(&sides[..1], &inputs, 3)?[0] >= enough {
-                let busy = least_times(&sides, &inputs, ROUNDS)?;
+                let sides = load_both(PIPELINES)?;
+                let (idle, busy) = (least_times(&sides, &smallest, ROUNDS)?, least_times(&sides, &inputs, ROUNDS)?);
                 if busy[0] >= enough && busy[1] > idle[1] {
                     let [theirs, ours] = [0, 1].map(|side| (busy[side] - idle[side]).as_secs_f64());
                     return Ok(format!("{TIMED}{ours} {theirs}"));
