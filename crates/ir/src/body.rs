@@ -174,7 +174,7 @@ pub enum Hint {
     None,
     /// Unroll a loop, or flatten a selection.
     Unroll,
-    /// Have the driver unroll a loop, which keeps the module small.
+    /// Unroll a plain loop, and have the driver unroll any other, which keeps the module small.
     DriverUnroll,
     DontUnroll,
     /// How often an `If` is true and false.

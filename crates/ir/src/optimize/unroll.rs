@@ -9,10 +9,11 @@ use super::trip_count::{ExitTest, ExitTests, count_rounds, exit_tests};
 use crate::{Body, Construct, Effects, GlobalKind, Hint, Instruction, Liveness, Op, Pool, Type, Value};
 
 /// The most instructions that a loop may become: to free an array, so that its bytes can be read as words, because
-/// the source asks, and for no reason.
+/// the source asks, because it asks the driver and the loop is plain, and for no reason.
 const TO_FREE_ARRAY: usize = 3000;
 const TO_READ_WORDS: usize = 480;
 const ON_REQUEST: usize = 200;
+const IF_PLAIN: usize = 300;
 const UNASKED: usize = 16;
 /// The instructions that unrolling may add to a module, besides as many as it had.
 pub(super) const MODULE_BUDGET: usize = 40_000;
@@ -29,6 +30,7 @@ struct Loop {
     is_wanted: bool,
     fits: bool,
     reads_bytes: bool,
+    is_plain: bool,
     /// 0 if unknown.
     rounds: u32,
     /// The instructions of one round, with the loops in it unrolled, and of all rounds.
@@ -45,6 +47,7 @@ pub(super) fn choose(pool: &Pool, body: &Body, liveness: &Liveness, objects: &Ob
     for (it, construct) in loops.iter_mut().zip(&body.constructs).filter(|(_, it)| !it.continues.is_empty()) {
         it.tests = exit_tests(body, liveness, construct);
         it.reads_bytes = body.may_give(Type::U8) && reads_bytes(pool, body, liveness, construct);
+        it.is_plain = construct.hint == Hint::DriverUnroll && is_plain(pool, body, construct, &it.tests);
     }
     let mut needs = needs_of_arrays(pool, body, &loops, objects);
     needs.iter().flatten().for_each(|&id| loops[id as usize].is_wanted = true);
@@ -71,6 +74,7 @@ fn size_limit(it: &Loop, hint: Hint) -> usize {
         _ if it.is_wanted => TO_FREE_ARRAY,
         _ if it.reads_bytes => TO_READ_WORDS,
         Hint::Unroll => ON_REQUEST,
+        _ if it.is_plain => IF_PLAIN,
         _ => UNASKED,
     };
     limit.max(it.round_size)
@@ -141,6 +145,16 @@ fn reads_bytes(pool: &Pool, body: &Body, liveness: &Liveness, repeat: &Construct
         any = any || (instruction.op, instruction.ty) == (Op::Load, Type::U8) && is_next_byte(instruction);
     }
     any
+}
+
+/// Whether a loop has one simple test, and no jump, inner loop or barrier. Its copies then share much of their work.
+fn is_plain(pool: &Pool, body: &Body, repeat: &Construct, tests: &[ExitTest]) -> bool {
+    let stands_out = |instruction: &Instruction| match instruction.op {
+        Op::Loop | Op::Block | Op::Switch => true,
+        op => op == Op::Intrinsic && instruction.effects(pool) >= Effects::Writes,
+    };
+    matches!(tests, &[(test, _)] if !matches!(body.op_of(test), Op::And | Op::Or))
+        && !body.instructions[repeat.start as usize + 1..repeat.end as usize].iter().any(stands_out)
 }
 
 /// Whether little more than a loop's first exit test comes before that test's `if`.
