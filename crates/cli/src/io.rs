@@ -66,7 +66,8 @@ pub fn write_with(path: &str, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result
 
 fn replace_file(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // A link is kept and its target replaced. A device or a pipe cannot be replaced at all.
-    let destination = match fs::symlink_metadata(path) {
+    let old = fs::symlink_metadata(path);
+    let destination = match &old {
         Ok(metadata) if !metadata.is_file() => match fs::canonicalize(path) {
             Ok(target) if target.is_file() => target,
             _ => return fill(&mut File::create(path)?),
@@ -76,11 +77,11 @@ fn replace_file(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> io::Result<
     let temporary = temporary_beside(&destination);
     let result = File::create(&temporary)
         .and_then(|mut file| fill(&mut file))
-        .and_then(|()| move_into_place(&temporary, &destination));
+        .and_then(|()| if old.is_ok() { move_over(&temporary, &destination) } else { fs::rename(&temporary, path) });
     result.inspect_err(|_| _ = fs::remove_file(&temporary))
 }
 
-fn move_into_place(new: &Path, destination: &Path) -> io::Result<()> {
+fn move_over(new: &Path, destination: &Path) -> io::Result<()> {
     // Renaming over a file makes ext4 and btrfs start writing to the disk, which can take longer than compiling did.
     #[cfg(target_os = "linux")]
     {

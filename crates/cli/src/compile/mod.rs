@@ -65,7 +65,8 @@ pub fn run(arguments: Arguments) -> Result {
     if let Some(input) = request.job.inputs.first() {
         return Err(Failure::Usage(format!("`{input}` must be named in the batch file, not beside `--batch`")));
     }
-    let mut jobs = Vec::new();
+    // First, so that the batch is not read again after a start over.
+    let (threads, mut jobs) = (Some(schedule::thread_count(threads)), Vec::new());
     for (index, line) in io::read_text(&batch)?.lines().enumerate() {
         let jobs_of_line = || match Arguments::split(line)? {
             arguments if arguments.remaining().next().is_none() => Ok(Vec::new()),

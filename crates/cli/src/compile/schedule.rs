@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 use std::thread;
 
 use indicatif::ProgressBar;
@@ -25,10 +25,15 @@ pub fn run_jobs(jobs: &[Job], threads: Option<usize>) -> Result {
     if jobs.len() == 1 || jobs.iter().any(|job| job.output == "-" || job.dependencies.replaces_output) {
         jobs.iter().map(Job::run).for_each(finish);
     } else {
-        let threads = threads.filter(|&count| count > 0).or_else(|| Some(thread::available_parallelism().ok()?.get()));
-        run_in_parallel(jobs, threads.unwrap_or(1).min(jobs.len()), &mut finish)?;
+        run_in_parallel(jobs, thread_count(threads).min(jobs.len()), &mut finish);
     }
     if succeeded { Ok(()) } else { Err(Failure::Reported(1)) }
+}
+
+/// It always asks the system, which starts the C library: without that, messages wait for the last job.
+pub fn thread_count(wanted: Option<usize>) -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    wanted.filter(|&count| count > 0).unwrap_or(cores)
 }
 
 /// Refuses outputs that would overwrite an input or one another.
@@ -51,35 +56,33 @@ fn check_outputs(jobs: &[Job]) -> Result {
     Ok(())
 }
 
-fn run_in_parallel(jobs: &[Job], threads: usize, finish: &mut dyn FnMut((String, bool))) -> Result {
+/// This thread works too, and whichever finishes a job prints what is due, so that none is ever woken.
+fn run_in_parallel(jobs: &[Job], threads: usize, finish: &mut (dyn FnMut((String, bool)) + Send)) {
     let (next, progress) = (AtomicUsize::new(0), ProgressBar::new(jobs.len() as u64));
-    thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
-        for sender in vec![sender; threads] {
-            let next = &next;
-            let work = move || {
-                let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                indexes
-                    .take_while(|&index| index < jobs.len())
-                    .try_for_each(|index| sender.send((index, jobs[index].run())))
-            };
-            let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-            spawned.map_err(|error| Failure::Input(format!("cannot start a thread: {error}")))?;
-        }
-        let (mut waiting, mut printed) = (BTreeMap::new(), 0);
-        for (index, outcome) in receiver {
+    let printer = Mutex::new((finish, BTreeMap::new(), 0));
+    let work = || {
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for (index, job) in indexes.map_while(|index| Some((index, jobs.get(index)?))) {
+            let outcome = job.run();
             progress.inc(1);
+            let (finish, waiting, printed) = &mut *printer.lock().expect("printing does not panic");
             waiting.insert(index, outcome);
-            while let Some(outcome) = waiting.remove(&printed) {
+            while let Some(outcome) = waiting.remove(printed) {
                 if outcome.0.is_empty() {
                     finish(outcome)
                 } else {
                     progress.suspend(|| finish(outcome))
                 }
-                printed += 1;
+                *printed += 1;
             }
         }
-        progress.finish_and_clear();
-        Ok(())
-    })
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // If the system refuses a thread, the others do its share.
+            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        }
+        work();
+    });
+    progress.finish_and_clear();
 }
