@@ -1,4 +1,4 @@
-//! `malloc` and its kin, for one thread, on huge pages.
+//! `malloc` and its kin, for one thread, mostly on huge pages.
 
 use std::ptr::null_mut;
 
@@ -8,15 +8,19 @@ use libc::{MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, 
 use super::system;
 use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
 
+/// How much of a region comes before its first huge page. Most compilations need no more, and for them the faults cost
+/// less than clearing a huge page, which can stall for milliseconds where a virtual machine's host has taken it back.
+const ON_SMALL_PAGES: usize = 768 << 10;
+
 fn map(size: usize) -> Option<*mut u8> {
     let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
     // SAFETY: Linux chooses a free place, and the advice changes no contents.
     unsafe {
         let mapped = system::call(SYS_mmap, [0, size + HUGE_PAGE, access as usize, kind as usize, usize::MAX]);
-        let start = usize::try_from(mapped).ok()?.next_multiple_of(HUGE_PAGE);
-        // dlmalloc marks the region's end at once, which must not cost a second huge page.
-        system::call(SYS_madvise, [start, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
-        Some(start as *mut u8)
+        let huge = (usize::try_from(mapped).ok()? + ON_SMALL_PAGES).next_multiple_of(HUGE_PAGE);
+        // dlmalloc marks the region's end at once, which must not cost a huge page.
+        system::call(SYS_madvise, [huge, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
+        Some((huge - ON_SMALL_PAGES) as *mut u8)
     }
 }
 
