@@ -3,7 +3,10 @@
 use std::ptr::null_mut;
 
 use dlmalloc::{Allocator, Dlmalloc};
-use libc::{MADV_HUGEPAGE, MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, PROT_WRITE, SYS_madvise, SYS_mmap};
+use libc::{
+    MADV_HUGEPAGE, MADV_POPULATE_WRITE, MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_READ, PROT_WRITE, SYS_madvise,
+    SYS_mmap,
+};
 
 use super::system;
 use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
@@ -11,6 +14,8 @@ use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
 /// How much of a region comes before its first huge page. Most compilations need no more, and for them the faults cost
 /// less than clearing a huge page, which can stall for milliseconds where a virtual machine's host has taken it back.
 const ON_SMALL_PAGES: usize = 768 << 10;
+/// Nearly every compilation touches this much, and one call maps it sooner than a fault for each page.
+const MAPPED_AT_ONCE: usize = 128 << 10;
 
 fn map(size: usize) -> Option<*mut u8> {
     let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
@@ -20,6 +25,7 @@ fn map(size: usize) -> Option<*mut u8> {
         let huge = (usize::try_from(mapped).ok()? + ON_SMALL_PAGES).next_multiple_of(HUGE_PAGE);
         // dlmalloc marks the region's end at once, which must not cost a huge page.
         system::call(SYS_madvise, [huge, size - HUGE_PAGE, MADV_HUGEPAGE as usize]);
+        system::call(SYS_madvise, [huge - ON_SMALL_PAGES, MAPPED_AT_ONCE, MADV_POPULATE_WRITE as usize]);
         Some((huge - ON_SMALL_PAGES) as *mut u8)
     }
 }
