@@ -139,7 +139,7 @@ impl Builder {
 
     /// The arguments of a value's definition, if that is an `op` with a constant on the right.
     #[inline]
-    fn match_with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+    pub(crate) fn match_with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
         let [left, right] = self.match_op(value, op)?;
         Some((left, self.splat_bits(right)?))
     }

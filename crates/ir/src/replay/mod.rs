@@ -13,6 +13,7 @@
 //! }
 //! ```
 
+mod counting;
 mod merges;
 mod rotation;
 mod skipping;

@@ -4,6 +4,7 @@
 //! that tests first once more than needed. The copy of the *header*, the code up to the test, also takes the loads that
 //! the loop cannot change out of it.
 
+use super::counting::Count;
 use super::{Mapping, Replay, Target};
 use crate::{Builder, Construct, Effects, Instruction, Op, Pool, Type, Value};
 
@@ -20,6 +21,7 @@ pub(super) struct Rotation {
     stays_if: bool,
     /// Where the variables of the header's values start in `Replay::merges`.
     header: u32,
+    count: Option<Count>,
 }
 
 /// A copy of a header that is under way, with its loop.
@@ -77,31 +79,7 @@ impl<'a> Replay<'a> {
         (self.old.list(repeat.continues) == [Value::from_index(last)] && !ends_in_test).then_some(test)
     }
 
-    /// Whether a loop is short, has no barrier, and compares a counter with something that it need not load. lavapipe
-    /// runs such a loop faster as it stands, unless it is under a condition.
-    fn is_plain_count(&self, repeat: &Construct, test: usize) -> bool {
-        let (old, start) = (self.old, repeat.start as usize);
-        let is_counter = |&value: &Value| {
-            let carried = old.definition(value).filter(|definition| definition.op == Op::Carried);
-            let step = carried.and_then(|carried| old.definition(old.incoming(carried).last()?));
-            step.is_some_and(|step| matches!(step.op, Op::IAdd | Op::Offset) && old.args(step).contains(&value))
-        };
-        let condition = old.definition(old.args(&old.instructions[test])[0]);
-        let starts_unknown = |&value: &Value| {
-            let carried = old.definition(value).filter(|definition| definition.op == Op::Carried);
-            carried.and_then(|carried| old.incoming(carried).next()).is_some_and(|first| !first.is_constant())
-        };
-        // Drivers unroll a loop of which they know only the most rounds, with one copy too many if it tests first.
-        let has_only_a_limit = |compared: &Instruction| {
-            !compared.op.is_commutative()
-                && matches!(old.args(compared), [counter, limit] if limit.is_constant() && starts_unknown(counter))
-        };
-        condition.is_some_and(|condition| old.args(condition).iter().any(is_counter) && !has_only_a_limit(condition))
-            && self.live_in(start..test).all(|(_, instruction)| instruction.op != Op::Load)
-            && self.searchable(repeat).is_some_and(|inside| inside.iter().all(|it| it.op != Op::Barrier))
-    }
-
-    fn searchable(&self, repeat: &Construct) -> Option<&'a [Instruction]> {
+    pub(super) fn searchable(&self, repeat: &Construct) -> Option<&'a [Instruction]> {
         Some(&self.old.instructions[repeat.start as usize..repeat.end as usize]).filter(|it| it.len() <= MAX_SEARCHED)
     }
 
@@ -115,14 +93,14 @@ impl<'a> Replay<'a> {
         let (id, repeat) = (opening.immediate, self.old.construct(opening.construct()));
         let test = self
             .movable_test(b, id, repeat)
-            .filter(|&test| !self.is_plain_count(repeat, test) || b.is_conditional())?;
+            .filter(|&test| !self.is_plain_count(b, repeat, test) || b.is_conditional())?;
         let (exit, stays_if) = self.exit_of(&self.old.instructions[test], id)?;
         let (results, carried) =
             (self.merges.declare(b, mapping, repeat.results), self.merges.declare(b, mapping, repeat.carried));
         let header = self.merges.declare_each(b, mapping, self.live_in(repeat.start as usize + 1..test));
         self.merges.supply(b, mapping, carried, opening);
         self.merges.receive(b, mapping, carried);
-        let rotation = Some(Rotation { exit, stays_if, header });
+        let rotation = Some(Rotation { exit, stays_if, header, count: None });
         self.targets[id as usize] = Target { results, carried, rotation, ..Target::default() };
         self.header_copy = Some(HeaderCopy::BeforeLoop(id as usize));
         Some(())
@@ -144,10 +122,13 @@ impl<'a> Replay<'a> {
     ) {
         let (HeaderCopy::BeforeLoop(id) | HeaderCopy::AtEnd(id)) = copy;
         let (repeat, target) = (&self.old.constructs[id], self.targets[id]);
-        let Rotation { exit, stays_if, header } = target.rotation.expect("the loop is being rotated");
+        let rotation = target.rotation.expect("the loop is being rotated");
+        let Rotation { exit, stays_if, header, count } = rotation;
         self.merges.supply_each(b, mapping, header, |merge| merge.value);
         let condition = mapping.scalar(b, self.old.args(test)[0]);
         if let HeaderCopy::AtEnd(_) = copy {
+            let goes_on = count.and_then(|count| count.goes_on(b, mapping));
+            let (condition, stays_if) = goes_on.map_or((condition, stays_if), |goes_on| (goes_on, true));
             b.begin_if(condition);
             if stays_if {
                 b.begin_else();
@@ -163,11 +144,12 @@ impl<'a> Replay<'a> {
         if !stays_if {
             b.begin_else();
         }
-        let only_reads = self.only_reads(b, repeat);
+        let (count, only_reads) = (self.find_count(b, mapping, test, stays_if), self.only_reads(b, repeat));
         self.targets[id].label =
             if only_reads { b.begin_loop_without_writes(repeat.hint) } else { b.begin_loop(repeat.hint) };
         self.merges.receive(b, mapping, target.carried);
         self.merges.receive(b, mapping, header);
+        self.targets[id].rotation = Some(Rotation { count: count.map(|it| it.begin_round(b, mapping)), ..rotation });
         self.position = self.old.construct(test.construct()).end as usize + 1;
         self.skipping = self.find_skip(b, id, test, stays_if).filter(|_| b.is_reachable());
     }
