@@ -1,8 +1,15 @@
 // Rounding to integers, and the remainders of exact division.
 
 // The device's instructions, which promise nothing about infinities, NaNs and the sign of zero.
-template <T: gen(FLOATS), (NAME, OP): (floor, Floor) (ceil, Ceil) (trunc, Trunc) (rint, RoundEven)>
-T __$NAME(T x) = glsl(OP);
+template <T: gen(FLOATS), (NAME, OP): (floor, Floor) (ceil, Ceil)> T __$NAME(T x) = glsl(OP);
+template <T: gen(half) gen(float), (NAME, OP): (trunc, Trunc) (rint, RoundEven)> T __$NAME(T x) = glsl(OP);
+
+// On a CPU without AVX-512, lavapipe's `Trunc` and `RoundEven` treat a `double` as if it had a `float`'s precision.
+template <T: gen(double)> inline T __trunc(T x) { return copysign(__floor(fabs(x)), x); }
+template <T: gen(double)> inline T __rint(T x) {
+    T shift = fabs(x) < 0x1p52 ? copysign((T)0x1p52, x) : 0;
+    return x + shift - shift;
+}
 
 template <T: gen(FLOATS), NAME: floor ceil trunc rint> inline T NAME(T x) {
 #if no_signed_zeros
