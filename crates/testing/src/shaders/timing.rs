@@ -3,7 +3,7 @@
 //! A time is the CPU time of the driver's threads, which a busy machine disturbs far less than it does the clock.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tephrite_run::{Device, Job, Program};
 
@@ -17,6 +17,8 @@ use crate::workers::{Verdict, doing};
 const ROUNDS: usize = 7;
 /// Where the driver happens to put a pipeline's code can double its time, so each module gets several.
 const PIPELINES: usize = 5;
+/// Fewer, if making them would take longer than this.
+const FOR_PIPELINES: Duration = Duration::from_secs(15);
 /// How much longer than its smallest launch one must take, for the driver's own costs not to matter.
 const LONG_ENOUGH: Duration = Duration::from_micros(300);
 
@@ -60,7 +62,9 @@ pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) ->
         let load_both = |count: usize| {
             [&theirs, &ours].into_iter().cycle().take(2 * count).map(load).collect::<Result<Vec<_>, String>>()
         };
-        let sides = load_both(1)?;
+        let start = Instant::now();
+        let mut sides = load_both(1)?;
+        let affordable = FOR_PIPELINES.div_duration_f64(start.elapsed()) as usize;
         let smallest = Inputs::of(&theirs, &[&[1]], &for_smallest.0)?;
         let idle = least_times(&sides, &smallest, ROUNDS)?;
         for size in (2..=7).map(|step| 1u32 << (2 * step)) {
@@ -69,7 +73,7 @@ pub fn compare(device: &Device, path: &Path, flags: &[String], folder: &Path) ->
             // A draw includes the driver's look at its cache of code, which must be small beside the rest.
             let enough = idle[0] + LONG_ENOUGH.max(2 * idle[0]);
             if least_times(&sides[..1], &inputs, 3)?[0] >= enough {
-                let sides = load_both(PIPELINES)?;
+                sides.extend(load_both(affordable.min(PIPELINES).saturating_sub(sides.len() / 2))?);
                 let (idle, busy) = (least_times(&sides, &smallest, ROUNDS)?, least_times(&sides, &inputs, ROUNDS)?);
                 if busy[0] >= enough && busy[1] > idle[1] {
                     let [theirs, ours] = [0, 1].map(|side| (busy[side] - idle[side]).as_secs_f64());
