@@ -6,6 +6,8 @@ use crate::{Builder, Construct, Instruction, Op, Pool, Value};
 
 /// In a loop with no more rounds, one too many costs more than rotation does.
 const FEW_ROUNDS: u64 = 32;
+/// Drivers seldom unroll a loop of more instructions.
+const LONGEST_UNROLLED: usize = 200;
 
 /// A rotated loop's comparison of a counter with a limit.
 ///
@@ -36,6 +38,10 @@ impl Count {
         let (next, limit) = (mapping.scalar(b, self.old_counter), mapping.scalar(b, self.old_limit));
         let step = if self.falls { mask(b.type_of(next)) } else { 1 };
         if limit != self.limit || b.match_with_constant(next, Op::IAdd) != Some((self.counter, step)) {
+            return None;
+        }
+        // Mesa would no longer find how many rounds an outer loop has, and so not unroll it.
+        if limit.is_constant() && b.body().instructions.len() - self.counter.index()? < LONGEST_UNROLLED {
             return None;
         }
         let [left, right] = if self.falls { [self.last, self.counter] } else { [self.counter, self.last] };
@@ -93,7 +99,7 @@ impl Replay<'_> {
         let has_near_limit = |compared: &Instruction| {
             !compared.op.is_commutative()
                 && matches!(old.args(compared), [counter, limit]
-                    if pool.scalar_bits(*limit).is_some_and(|limit| limit <= FEW_ROUNDS || starts_unknown(counter)))
+                    if pool.scalar_bits(*limit).is_some_and(|limit| limit <= FEW_ROUNDS) || limit.is_constant() && starts_unknown(counter))
         };
         let is_costly = |it: &Instruction| matches!(it.op, Op::Barrier | Op::Loop);
         condition.is_some_and(|it| old.args(it).iter().any(|&value| self.is_counter(value)) && !has_near_limit(it))
