@@ -7,7 +7,7 @@ use crate::{Builder, Construct, Instruction, Op, Pool, Value};
 /// In a loop with no more rounds, one too many costs more than rotation does.
 const FEW_ROUNDS: u64 = 32;
 /// Drivers seldom unroll a loop of more instructions.
-const LONGEST_UNROLLED: usize = 200;
+const LONGEST_UNROLLED: usize = 100;
 
 /// A rotated loop's comparison of a counter with a limit.
 ///
