@@ -46,5 +46,5 @@ pub fn run(arguments: &[String]) -> Result {
 fn functions(profile: &str) -> BTreeSet<&str> {
     let symbols = profile.lines().filter(|line| line.trim_start_matches('c').starts_with("fn="));
     let symbols = symbols.filter_map(|line| line.split([' ', '\'']).nth(1));
-    symbols.filter(|symbol| symbol.starts_with("_R") || symbol.starts_with("_ZN")).collect()
+    symbols.filter(|symbol| ["_R", "_ZN", "tephrite_"].iter().any(|start| symbol.starts_with(start))).collect()
 }

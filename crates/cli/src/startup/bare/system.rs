@@ -32,6 +32,7 @@ pub fn write_all(file: c_int, mut bytes: &[u8]) -> Option<c_int> {
     None
 }
 
+#[inline(always)]
 pub fn exit(status: u8) -> ! {
     loop {
         // SAFETY: it takes no memory.
