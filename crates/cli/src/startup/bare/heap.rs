@@ -13,7 +13,7 @@ use crate::startup::{HEAP_STEP, HUGE_PAGE, SMALL_PAGE};
 
 /// How much of a region comes before its first huge page. Most compilations need no more, and for them the faults cost
 /// less than clearing a huge page, which can stall for milliseconds where a virtual machine's host has taken it back.
-const ON_SMALL_PAGES: usize = 768 << 10;
+const ON_SMALL_PAGES: usize = 1280 << 10;
 /// Nearly every compilation touches this much, and one call maps it sooner than a fault for each page.
 const MAPPED_AT_ONCE: usize = 128 << 10;
 
