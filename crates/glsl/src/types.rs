@@ -299,6 +299,11 @@ impl Types {
         if let Some(&ty) = self.interned.get(&kind) {
             return ty;
         }
+        if self.kinds.is_empty() {
+            // Growing in small steps takes longer than a small shader's types do.
+            self.kinds.reserve(28);
+            self.interned.reserve(28);
+        }
         let ty = Type(FIRST_INTERNED + self.kinds.len() as u32);
         self.kinds.push((kind, self.gather(&kind)));
         self.interned.insert(kind, ty);

@@ -226,6 +226,14 @@ impl Pool {
         self.add_constant(Constant { ty, kind: make(list) }, hash)
     }
 
+    /// Makes room for more types, and as many constants.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.types.reserve(count);
+        self.type_ids.reserve(count);
+        self.constants.reserve(count);
+        self.constant_ids.reserve(count, |&(_, hash)| spread(hash));
+    }
+
     fn add_constant(&mut self, constant: Constant, hash: u32) -> Value {
         let index = self.constants.len() as u32;
         self.constants.push(constant);

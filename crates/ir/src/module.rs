@@ -1,5 +1,7 @@
 //! Modules and functions.
 
+use smallvec::SmallVec;
+
 use crate::{Body, Builder, EntryPoint, Location, Pool, Type, Value};
 
 #[derive(Clone, Default, Debug)]
@@ -127,9 +129,9 @@ impl Module {
 
     /// Some functions and those that they reach, each after all that it calls.
     pub fn reached_from(&self, mut roots: impl Iterator<Item = FunctionId>) -> Vec<FunctionId> {
-        let mut seen = vec![false; self.functions.len()];
+        let mut seen = SmallVec::<[bool; 64]>::from_elem(false, self.functions.len());
         let mut order = Vec::new();
-        let mut path = Vec::new();
+        let mut path = SmallVec::<[_; 8]>::new();
         loop {
             let next = match path.last_mut() {
                 Some((_, callees)) => Iterator::next(callees),

@@ -28,12 +28,16 @@ pub struct Pool {
     pub(crate) constant_members: Vec<Value>,
     /// Each constant's index and hash.
     pub(crate) constant_ids: HashTable<(u32, u32)>,
+    /// The builders' table for value numbering: a hash, which spares most misses an unpredictable branch, and a
+    /// position. A stale entry does no harm, so they share it, and it is cleared only once.
+    pub(crate) buckets: Vec<[u32; 2]>,
 }
 
 impl Default for Pool {
     fn default() -> Self {
         Self {
             address_bits: 32,
+            buckets: Vec::new(),
             globals: Vec::new(),
             structs: Vec::new(),
             opaque_types: Vec::new(),

@@ -39,10 +39,13 @@ impl Default for Names {
 
 impl Names {
     pub fn new(vocabulary: &'static WordTable) -> Self {
+        // A small program has no more names than its language has.
+        let mut bounds = Vec::with_capacity(2 * vocabulary.len());
+        bounds.resize(vocabulary.len(), [0; 2]);
         Self {
             vocabulary,
-            text: String::new(),
-            bounds: vec![[0; 2]; vocabulary.len()],
+            text: String::with_capacity(4 * vocabulary.len()),
+            bounds,
             slots: vec![Slot::default()],
             used_slots: 0,
         }

@@ -16,6 +16,8 @@ use crate::{Body, Effects, Flags, Instruction, List, Location, Op, Pool, Type, V
 
 /// Value numbering remembers one instruction per hash bucket. Forgetting one only costs a repeated computation.
 const BUCKET_BITS: u32 = 11;
+/// The instructions of a small function.
+const FIRST_ROOM: usize = 112;
 
 /// Builds one body after another, and owns the pool meanwhile.
 ///
@@ -56,8 +58,6 @@ pub struct Builder {
     parameter_count: u32,
     /// The position after the last instruction that may write memory, or that opens a loop which may.
     memory_unchanged_since: u32,
-    /// A hash and a position. Comparing the hash first spares most misses a branch that cannot be predicted.
-    buckets: Box<[[u32; 2]; 1 << BUCKET_BITS]>,
     /// The available instructions, in order, so that closing an arm can withdraw its own.
     available: Vec<u32>,
     control: control::Control,
@@ -80,16 +80,23 @@ impl DerefMut for Builder {
 
 impl Builder {
     /// A builder at the start of a body.
-    pub fn new(pool: Pool) -> Self {
+    pub fn new(mut pool: Pool) -> Self {
+        let mut body = Body::default();
+        if pool.buckets.is_empty() {
+            pool.buckets = vec![[0; 2]; 1 << BUCKET_BITS];
+            // A new pool is a front end's. Growing to this from nothing is a large part of a small compilation.
+            pool.reserve(FIRST_ROOM / 2);
+            body.instructions.reserve(FIRST_ROOM);
+            body.lists.reserve(2 * FIRST_ROOM);
+        }
         Self {
             pool,
             location: Location::default(),
             float_flags: Flags::NONE,
-            body: Body::default(),
+            body,
             reachable: true,
             parameter_count: 0,
             memory_unchanged_since: 0,
-            buckets: vec![[0; 2]; 1 << BUCKET_BITS].try_into().expect("it has that length"),
             available: Vec::new(),
             control: Default::default(),
             variables: Default::default(),
@@ -202,7 +209,7 @@ impl Builder {
         let seed = mix(mix(op as u32, ty.index() as u32), immediate);
         let hash = args.iter().fold(seed, |hash, arg| mix(hash, arg.0));
         let bucket = (hash >> (32 - BUCKET_BITS)) as usize;
-        let [candidate_hash, candidate] = self.buckets[bucket];
+        let [candidate_hash, candidate] = self.pool.buckets[bucket];
         if candidate_hash == hash
             && let Some(twin) = self.body.instructions.get(candidate as usize)
             && twin.available
@@ -213,7 +220,7 @@ impl Builder {
             return Value(candidate);
         }
         let value = self.push(op, ty, immediate, flags, args);
-        self.buckets[bucket] = [hash, value.0];
+        self.pool.buckets[bucket] = [hash, value.0];
         self.make_available(value);
         value
     }

@@ -188,6 +188,8 @@ impl<'a> Preprocessor<'a> {
     /// Stacks the main file, the `-include` files and the `-D` options, so that they are read in the other order.
     fn start_unit(&mut self) {
         let start = self.context.sources.begin_file();
+        // More text always follows, and without room for it the source would be copied again.
+        self.context.sources.text.reserve(self.unit.text.len() + 1024);
         self.context.sources.text.extend_from_slice(self.unit.text);
         encoding::normalize(&mut self.context.sources.text, start, self.dialect);
         self.stream.reader = self.open_file(self.unit.name, start, Origin::Main, Pos::NONE);

@@ -22,6 +22,8 @@ use crate::{Observer, Options};
 
 /// SPIR-V's limit on ids.
 const MAX_BOUND: u32 = 4_194_303;
+/// The words of a small module's names, decorations or types.
+const FEW_DECLARATIONS: usize = 256;
 
 struct Emitter<'a> {
     module: &'a Module,
@@ -84,6 +86,9 @@ pub(crate) fn emit(
     let order = module.callees_first();
     let instructions: usize = order.iter().map(|&id| module.function(id).body.instructions.len()).sum();
     emitter.out[Section::Functions].reserve(5 * instructions);
+    for section in [Section::Names, Section::Annotations, Section::Globals] {
+        emitter.out[section].reserve(FEW_DECLARATIONS);
+    }
     let mut scratch = function::Scratch::default();
     for &id in &order {
         emitter.function(id, &mut scratch);
