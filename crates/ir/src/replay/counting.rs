@@ -97,9 +97,9 @@ impl Replay<'_> {
         };
         // Drivers unroll a loop of which they know only the most rounds, with one copy too many if it tests first.
         let has_near_limit = |compared: &Instruction| {
-            !compared.op.is_commutative()
-                && matches!(old.args(compared), [counter, limit]
-                    if pool.scalar_bits(*limit).is_some_and(|limit| limit <= FEW_ROUNDS) || limit.is_constant() && starts_unknown(counter))
+            let [counter, limit] = old.args(compared) else { return false };
+            let is_small = pool.scalar_bits(*limit).is_some_and(|limit| limit <= FEW_ROUNDS);
+            !compared.op.is_commutative() && (is_small || limit.is_constant() && starts_unknown(counter))
         };
         let is_costly = |it: &Instruction| matches!(it.op, Op::Barrier | Op::Loop);
         condition.is_some_and(|it| old.args(it).iter().any(|&value| self.is_counter(value)) && !has_near_limit(it))

@@ -431,7 +431,7 @@ impl Generator {
         };
         let (bound, limit_name) = self.name(Role::Counter, Type::U32);
         let (name, counter) = self.name(Role::Counter, Type::U32);
-        // A loop that compares its counter itself is not rotated.
+        // A loop that compares its counter itself is not always rotated.
         let compared = with(Op::And, counter.clone(), self.random.pick(&[u64::MAX, 0xFF]));
         let test =
             Statement::If(plain(Op::ULt, Type::BOOL, [compared, limit_name]), Vec::new(), vec![Statement::Break(0)]);

@@ -32,6 +32,7 @@ pub fn write_all(file: c_int, mut bytes: &[u8]) -> Option<c_int> {
     None
 }
 
+/// Inlined, since no profile lists a function that ends the process, and it would lie on a page of its own.
 #[inline(always)]
 pub fn exit(status: u8) -> ! {
     loop {
